@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(Rackglass VERSION 0.1.0 LANGUAGES CXX)
+
+option(RACKGLASS_TESTS "Build the tests and benchmarks" ON)
+option(RACKGLASS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_AUTOMOC ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Concurrent Widgets Charts)
+find_package(CURL 7.85 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+include_directories(${PROJECT_SOURCE_DIR})
+# Designated initialisers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers)
+add_compile_definitions(
+    QT_NO_KEYWORDS
+    QT_RESTRICTED_CAST_FROM_ASCII
+    QT_DISABLE_DEPRECATED_BEFORE=0x060400
+    JSON_DIAGNOSTICS=1
+    RACKGLASS_VERSION="${PROJECT_VERSION}")
+
+if(RACKGLASS_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+set(RACKGLASS_COMMON_HEADERS
+    <QHash> <QMap> <QObject> <QString> <QStringList> <QTimer> <QUrl>
+    <algorithm> <chrono> <functional> <memory> <optional> <vector> <tl/expected.hpp>)
+
+add_subdirectory(models)
+add_subdirectory(widgets)
+add_subdirectory(app)
+
+if(RACKGLASS_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

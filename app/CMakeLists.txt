@@ -1,0 +1,21 @@
+add_library(rackglass-app STATIC
+    cli/check.cpp
+    cli/command_line.cpp
+    cli/commands.h
+    cli/console.cpp
+    cli/demo.cpp
+    cli/snapshot.cpp
+    cli/window.cpp
+    demo/demo_fleet.cpp
+    demo/demo_server.cpp
+    demo/simulated_reply.cpp
+    demo/simulation.cpp
+    demo/socket.h
+    desktop/main_window.cpp
+    prepared_source.cpp)
+target_link_libraries(rackglass-app PUBLIC rackglass-widgets PRIVATE CLI11::CLI11)
+target_precompile_headers(rackglass-app PRIVATE ${RACKGLASS_COMMON_HEADERS} <QDir> <QThread>)
+
+add_executable(rackglass main.cpp)
+target_link_libraries(rackglass PRIVATE rackglass-app)
+set_target_properties(rackglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,26 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "models/cluster/check_report.h"
+#include "models/cluster/cluster.h"
+#include "models/core/text.h"
+
+#include <QCoreApplication>
+
+namespace rackglass::cli {
+
+int run(const CheckCommand& command)
+{
+    const auto application = makeApplication<QCoreApplication>();
+    auto source = PreparedSource::from(command.source);
+    if (!source)
+        return fail(source.error());
+
+    const bool isSimulated = source->setup.config.isSimulated;
+    const ViewPointer view = FleetView::build(pollOnce(std::move(source->setup)), {.grouping = Grouping()});
+    if (!print(command.asJson ? reportAsJson(*view, isSimulated) : reportAsText(*view, isSimulated).toStdString()))
+        return fail(u"Cannot write the report"_s);
+    const Verdict verdict = verdictOn(*view);
+    return verdict == Verdict::CouldNotCheck ? fail(whyNotChecked(*view)) : int(verdict);
+}
+
+} // namespace rackglass::cli

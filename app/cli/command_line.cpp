@@ -1,0 +1,187 @@
+#include "app/cli/command_line.h"
+
+#include "app/cli/console.h"
+#include "models/core/text.h"
+
+#include <CLI/CLI.hpp>
+#include <QRegularExpression>
+
+namespace rackglass::cli {
+namespace {
+
+constexpr const char* targetHelp
+    = "A TARGET is a host, host:port, [v6]:port, a URL, or a range such as 'gpu[001-128]'. A bare host is tried on\n"
+      "the usual ports of the exporters. KEY=VALUE after targets labels them, as in 'gpu[01-16]' rack=r01.\n"
+      "With no target, --nodes, --cluster or --demo, the last cluster is used.";
+
+CLI::Option* addText(CLI::App& app, const std::string& name, QString& target, const std::string& type,
+                     const std::string& help)
+{
+    const auto store = [&target, name](const std::string& value) {
+        if (value.empty())
+            throw CLI::ValidationError(name, "needs a value");
+        target = QString::fromStdString(value);
+    };
+    return app.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+void addSeconds(CLI::App& app, const std::string& name, std::optional<Duration>& target, const std::string& help)
+{
+    const auto store = [&target](double seconds) {
+        target = fromSeconds(std::isfinite(seconds) ? std::clamp(seconds, -1.0, 1e9) : -1);
+    };
+    app.add_option_function<double>(name, store, help)->type_name("SECONDS");
+}
+
+template <NamedEnum Enum, typename Target>
+void addChoice(CLI::App& app, const std::string& name, Target& target, const std::string& help)
+{
+    const QStringList names = allNames<Enum>();
+    const auto store = [&target, name, names](const std::string& word) {
+        const auto value = fromName<Enum>(QString::fromStdString(word).toLower().replace("isation"_L1, "ization"_L1));
+        if (!value)
+            throw CLI::ValidationError(name, word + " is not one of " + names.join(u", ").toStdString());
+        target = *value;
+    };
+    app.add_option_function<std::string>(name, store, help)->type_name(names.join(u'|').toStdString());
+}
+
+void addSource(CLI::App& app, SourceChoice& source)
+{
+    ClusterConfig& config = source.config;
+    // One line, so that a label applies to the targets before it.
+    const auto storeTargets = [&config](const std::vector<std::string>& words) {
+        config.targets = QString::fromStdString(CLI::detail::join(words, " ")).split(u'\n');
+    };
+    const std::array choices{
+        app.add_option_function<std::vector<std::string>>("TARGET", storeTargets, "Nodes to poll")->type_name(""),
+        addText(app, "--nodes", config.nodesFile, "FILE", "A file with one target on each line"),
+        addText(app, "--cluster", source.savedName, "NAME", "A saved cluster"),
+        app.add_flag_callback("--demo", [&source] { source.demoSize = demo::defaultSize; }, "A simulated fleet of 128 nodes"),
+    };
+    for (CLI::Option* choice : choices) {
+        for (CLI::Option* other : choices) {
+            if (choice != other)
+                choice->excludes(other);
+        }
+    }
+
+    Access& access = config.access;
+    for (CLI::Option* option : {
+             addText(app, "--user", access.user, "NAME", "The user for basic authentication"),
+             addText(app, "--password-file", access.passwordFile, "FILE", "That user's password"),
+             addText(app, "--token-file", access.tokenFile, "FILE", "A bearer token"),
+             addText(app, "--ca-file", access.caFile, "FILE", "Trust this authority instead of the system's"),
+             addText(app, "--cert-file", access.certificateFile, "FILE", "A client certificate"),
+             addText(app, "--key-file", access.keyFile, "FILE", "Its key, if that is a separate file"),
+         }) {
+        option->group("Access");
+    }
+    addSeconds(app, "--timeout", config.timeout, "How long to wait for a reply (5, or 10 for slow exporters)");
+    app.footer(targetHelp);
+}
+
+void addPictureSize(CLI::App& app, QSize& size)
+{
+    const auto store = [&size](const std::string& text) {
+        const QStringList sides = QString::fromStdString(text).split(u'x');
+        size = sides.size() == 2 ? QSize(sides[0].toInt(), sides[1].toInt()) : QSize();
+        if (size.width() < 800 || size.height() < 400 || std::max(size.width(), size.height()) > 8192)
+            throw CLI::ValidationError("--size", "must be from 800x400 to 8192x8192");
+    };
+    app.add_option_function<std::string>("--size", store, "In pixels (1600x960)")->type_name("WIDTHxHEIGHT");
+}
+
+/// Leaves out the lists of options that exclude each other, which drown the help.
+class HelpFormatter : public CLI::Formatter
+{
+public:
+    std::string make_option_opts(const CLI::Option* option) const override
+    {
+        return option->get_type_size() > 0 && !option->get_positional() ? ' ' + option->get_type_name() : "";
+    }
+};
+
+/// A word that would be taken for a host, though a subcommand was surely meant.
+std::optional<QString> misspeltCommand(const CLI::App& app, const QString& word)
+{
+    static const QRegularExpression lettersOnly(u"^[A-Za-z]+$"_s);
+    if (!word.contains(lettersOnly))
+        return std::nullopt;
+    for (const CLI::App* command : app.get_subcommands({})) {
+        const QString name = QString::fromStdString(command->get_name());
+        if (word != name && editDistance(word.toLower(), name) <= (name.size() > 5 ? 2 : 1))
+            return u"There is no command %1. Did you mean %2?"_s.arg(word, name);
+    }
+    const QStringList reserved = u"help version watch faults export inspect diagnose launch servers"_s.split(u' ');
+    if (reserved.contains(word))
+        return u"There is no command %1; see --help."_s.arg(word);
+    return std::nullopt;
+}
+
+/// Repeats no value that may be a secret.
+QString usageError(const CLI::App& app, const CLI::ParseError& error)
+{
+    for (const std::string& word : app.remaining(true)) {
+        if (word.starts_with('-'))
+            return u"Unknown option "_s + QString::fromStdString(word).section(u'=', 0, 0);
+    }
+    return withoutSecrets(QString::fromUtf8(error.what()));
+}
+
+} // namespace
+
+Command parseCommandLine(int argc, const char* const* argv)
+{
+    CLI::App app("Shows every GPU and Gaudi of a cluster on one screen. With no subcommand, opens the window.", "rackglass");
+    app.formatter(std::make_shared<HelpFormatter>());
+    app.set_version_flag("--version", "rackglass " RACKGLASS_VERSION);
+    app.require_subcommand(0, 1);
+
+    CheckCommand check;
+    CLI::App& checkApp = *app.add_subcommand("check", "Poll once. Exit 0 fine, 1 warning, 2 critical, 3 could not check");
+    addSource(checkApp, check.source);
+    checkApp.add_flag("--json", check.asJson, "Print every node, device and fault as JSON");
+
+    SnapshotCommand snapshot;
+    CLI::App& snapshotApp = *app.add_subcommand("snapshot", "Poll once and save the map as a picture");
+    addSource(snapshotApp, snapshot.source);
+    addText(snapshotApp, "-o,--output", snapshot.output, "FILE.png", "Where to save it")->required();
+    addChoice<Layer>(snapshotApp, "--metric", snapshot.layer, "What the map shows");
+    addText(snapshotApp, "--filter", snapshot.filter, "TEXT", "As in the window: 'rack=r03 temp>80'");
+    addText(snapshotApp, "--group", snapshot.grouping, "KEY", "A label, model, name:N for a part of the name, or none");
+    addChoice<ThemeChoice>(snapshotApp, "--theme", snapshot.theme, "Dark unless given");
+    addPictureSize(snapshotApp, snapshot.size);
+
+    DemoCommand demo;
+    CLI::App& demoApp = *app.add_subcommand("demo", "Serve a simulated fleet on loopback, and print its targets");
+    demoApp.add_option("--size", demo.size, "From 1 to 12500 (128)")->check(CLI::Range(1, demo::maxSize).description(""))->type_name("NODES");
+    demoApp.add_flag("--labels", demo.withLabels, "Print a name and a rack after each target");
+    demoApp.add_flag("--plain", demo.isPlain, "Only healthy dcgm-exporters with 200 series each, for benchmarks");
+
+    // Last, because subcommands inherit the footer.
+    WindowCommand window;
+    addSource(app, window.source);
+    addSeconds(app, "--interval", window.source.config.interval, "Between polls, for exporters that bear it (5)");
+    addChoice<ThemeChoice>(app, "--theme", window.theme, "For this run");
+
+    if (const auto hint = argc > 1 ? misspeltCommand(app, QString::fromUtf8(argv[1])) : std::nullopt)
+        return Exit{fail(*hint + u" For a host of that name, add its port."_s)};
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& done) {
+        return Exit{app.exit(done)};
+    } catch (const CLI::ParseError& error) {
+        return Exit{fail(usageError(app, error) + u" (see --help)"_s)};
+    }
+
+    if (app.get_subcommands().empty())
+        return window;
+    if (!app.parse_order().empty())
+        return Exit{fail(u"The subcommand goes first, before any target or option"_s)};
+    if (checkApp)
+        return check;
+    return snapshotApp ? Command(snapshot) : Command(demo);
+}
+
+} // namespace rackglass::cli

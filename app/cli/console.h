@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QString>
+
+#include <string_view>
+
+namespace rackglass::cli {
+
+/// The exit status for wrong usage, and for whatever else keeps a command from doing its job.
+inline constexpr int exitFailure = 3;
+
+/// To standard output. Returns whether it all arrived.
+bool print(std::string_view text);
+/// To standard error.
+void warn(const QString& message);
+/// Warns, and returns exitFailure.
+int fail(const QString& message);
+
+/// A Qt application that is given none of our arguments, some of which it would take for its own.
+template <typename Application>
+Application makeApplication()
+{
+    static int count = 1;
+    static std::string name = "rackglass";
+    static char* arguments[] = {name.data(), nullptr}; // NOLINT(*-avoid-c-arrays)
+    return Application(count, arguments);
+}
+
+} // namespace rackglass::cli

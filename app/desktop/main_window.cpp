@@ -1,0 +1,121 @@
+#include "app/desktop/main_window.h"
+
+#include "models/cluster/saved_clusters.h"
+#include "models/core/settings.h"
+#include "widgets/dialogs/keys_dialog.h"
+#include "widgets/pages/fleet_page.h"
+#include "widgets/pages/welcome_page.h"
+#include "widgets/theme/controls.h"
+#include "widgets/theme/theme.h"
+
+#include <QMenu>
+#include <QMessageBox>
+#include <QScreen>
+#include <QShortcut>
+#include <QtConcurrentRun>
+
+namespace rackglass {
+
+MainWindow::MainWindow(const Clock& clock)
+    : m_clock(clock)
+    , m_menu(new QMenu(this))
+{
+    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+    connect(m_menu, &QMenu::aboutToShow, this, &MainWindow::fillMenu);
+    new QShortcut(Qt::Key_Question, this, this, &MainWindow::showKeys);
+    new QShortcut(Qt::Key_F1, this, this, &MainWindow::showKeys);
+    new QShortcut(Qt::CTRL | Qt::Key_Q, this, this, &MainWindow::close);
+}
+
+MainWindow::~MainWindow()
+{
+    delete takeCentralWidget(); // before the demo that it may be polling
+}
+
+void MainWindow::showFleet(PreparedSource source)
+{
+    const ClusterConfig config = source.setup.config;
+    if (!config.name.isEmpty() && !config.isSimulated)
+        QThreadPool::globalInstance()->start([name = config.name] { saved::setLastCluster(name); });
+    m_config = config;
+    setPage(new FleetPage(std::make_unique<Cluster>(std::move(source.setup), m_clock), m_menu),
+            config.isSimulated ? tr("Simulated fleet") : config.title(), source.demo);
+}
+
+void MainWindow::showWelcome(const ClusterConfig& draft, const QString& error)
+{
+    auto* page = new WelcomePage(draft, m_menu);
+    page->showError(error);
+    connect(page, &WelcomePage::clusterChosen, this, [this](const ClusterConfig& config) { open({.config = config}); });
+    connect(page, &WelcomePage::demoChosen, this, [this] { open({.demoSize = demo::defaultSize}); });
+    m_config.reset();
+    setPage(page, tr("Connect a cluster"), nullptr);
+}
+
+void MainWindow::setPage(QWidget* page, const QString& title, std::shared_ptr<demo::DemoFleet> demo)
+{
+    // The old page is deleted later, and may poll its demo until then.
+    if (centralWidget())
+        connect(centralWidget(), &QObject::destroyed, [old = m_demo] {});
+    m_demo = std::move(demo);
+    setCentralWidget(page);
+    setWindowTitle(tr("%1 – Rackglass").arg(title));
+    page->setFocus();
+}
+
+void MainWindow::open(const SourceChoice& choice)
+{
+    QtConcurrent::run(&PreparedSource::from, choice).then(this, [this](QFuture<Result<PreparedSource>> prepared) {
+        auto source = prepared.takeResult();
+        if (source) {
+            showFleet(std::move(*source));
+            return;
+        }
+        auto* box = new QMessageBox(QMessageBox::NoIcon, tr("Cannot open the cluster"), source.error(), QMessageBox::Close, this);
+        box->setTextFormat(Qt::PlainText);
+        box->setAttribute(Qt::WA_DeleteOnClose);
+        box->open();
+    });
+}
+
+void MainWindow::fillMenu()
+{
+    m_menu->clear();
+    const bool showsDemo = m_config && m_config->isSimulated;
+    const auto addChoice = [this](const QString& text, bool isCurrent, auto choose) {
+        QAction* action = m_menu->addAction(withLiteralAmpersands(text), this, choose);
+        action->setCheckable(true);
+        action->setChecked(isCurrent);
+    };
+    for (const QString& name : saved::clusterNames())
+        addChoice(name, m_config && !showsDemo && m_config->name == name, [this, name] { open({.savedName = name}); });
+    addChoice(tr("Demo (simulated)"), showsDemo, [this] { open({.demoSize = demo::defaultSize}); });
+
+    m_menu->addSeparator();
+    m_menu->addAction(tr("New cluster…"), this, [this] { showWelcome(); });
+    if (m_config && !showsDemo && !m_config->hasPassword()) {
+        m_menu->addAction(m_config->name.isEmpty() ? tr("Save this cluster…") : tr("Edit this cluster…"), this,
+                          [this, config = *m_config] { showWelcome(config); });
+    }
+
+    m_menu->addSeparator();
+    for (const auto& [text, choice] : {std::pair{tr("Theme of the desktop"), ThemeChoice::System},
+                                       {tr("Light theme"), ThemeChoice::Light},
+                                       {tr("Dark theme"), ThemeChoice::Dark}}) {
+        addChoice(text, Theme::choice() == choice, [chosen = choice] {
+            Theme::apply(chosen);
+            QThreadPool::globalInstance()->start([chosen] { Settings().setValue("theme", nameOf(chosen)); });
+        });
+    }
+
+    m_menu->addSeparator();
+    m_menu->addAction(tr("Keys\t?"), this, &MainWindow::showKeys);
+    m_menu->addAction(tr("Quit\tCtrl+Q"), this, &MainWindow::close);
+}
+
+void MainWindow::showKeys()
+{
+    (new KeysDialog(this))->open();
+}
+
+} // namespace rackglass

@@ -1,0 +1,182 @@
+#include "models/cluster/check_report.h"
+
+#include "models/core/format.h"
+#include "models/core/json.h"
+
+namespace rackglass {
+namespace {
+
+Json textOrNull(const QString& text)
+{
+    return text.isEmpty() ? Json() : Json(text);
+}
+
+/// Without the noise that converting units leaves in the last digits, and whole numbers as such.
+Json numberOrNull(std::optional<double> value)
+{
+    if (!value)
+        return nullptr;
+    const double rounded = std::round(*value * 1e6) / 1e6;
+    return rounded == std::floor(rounded) ? Json(qint64(rounded)) : Json(rounded);
+}
+
+Json listOf(const QStringList& texts)
+{
+    return std::vector(texts.begin(), texts.end());
+}
+
+Json deviceJson(const Device& device)
+{
+    const Card& card = *device.card;
+    Json json{{"index", device.index()},
+              {"uuid", textOrNull(card.uuid)},
+              {"vendor", card.vendor},
+              {"model", textOrNull(card.model)},
+              {"health", device.health}};
+    for (const Metric metric : {Metric::Temperature, Metric::MemoryTemperature, Metric::Power, Metric::Utilization,
+                                Metric::MemoryUsed, Metric::MemoryTotal, Metric::CoreClock, Metric::RemappedCorrectable,
+                                Metric::RemappedUncorrectable, Metric::EccUncorrected}) {
+        json[Names<Metric>::values[size_t(metric)]] = numberOrNull(device.reading(metric));
+    }
+    json["serial"] = textOrNull(card.serial);
+    json["pci_address"] = textOrNull(card.pciAddress);
+    json["driver_version"] = textOrNull(card.driver);
+    json["pods"] = listOf(card.pods);
+    json["jobs"] = listOf(card.jobs);
+    Json& slices = json["slices"] = Json::array();
+    for (const Slice& slice : device.slices) {
+        slices.push_back({{"id", slice.id},
+                          {"profile", textOrNull(slice.profile)},
+                          {"utilization_pct", numberOrNull(slice.utilization)},
+                          {"memory_used_mib", numberOrNull(slice.memoryUsed)}});
+    }
+    return json;
+}
+
+Json hostJson(const Host& host)
+{
+    Json json{{"cpu_count", host.cpuCount > 0 ? Json(host.cpuCount) : Json()},
+              {"load", numberOrNull(host.load)},
+              {"memory_used_mib", numberOrNull(host.memoryUsedMib)},
+              {"memory_total_mib", numberOrNull(host.memoryTotalMib)},
+              {"fullest_disk", nullptr},
+              {"infiniband_ports", host.infinibandPorts},
+              {"infiniband_active", host.infinibandActive},
+              {"boot_time", host.bootTime ? Json(host.bootTime->time_since_epoch() / 1s) : Json()}};
+    if (const auto& disk = host.fullestDisk) {
+        json["fullest_disk"] = {{"mount_point", disk->mountPoint},
+                                {"used_pct", numberOrNull(disk->usedPercent)},
+                                {"available_mib", numberOrNull(disk->availableMib)}};
+    }
+    return json;
+}
+
+Json nodeJson(const Node& node)
+{
+    Json labels = Json::object();
+    for (const auto [key, value] : node.labels.asKeyValueRange())
+        labels[key.toStdString()] = value;
+    Json devices = Json::array();
+    for (const Device& device : node.devices)
+        devices.push_back(deviceJson(device));
+    Json exporters = Json::array();
+    for (const ExporterStatus& exporter : node.exporters) {
+        exporters.push_back({{"name", textOrNull(exporter.name)},
+                             {"url", exporter.address},
+                             {"state", exporter.state},
+                             {"error", textOrNull(exporter.error)},
+                             {"bad_lines", exporter.badLines}});
+    }
+    return {{"name", node.name},
+            {"state", node.state},
+            {"error", textOrNull(node.error)},
+            {"labels", std::move(labels)},
+            {"devices", std::move(devices)},
+            {"host", node.host ? hostJson(*node.host) : Json()},
+            {"exporters", std::move(exporters)}};
+}
+
+Json faultJson(const Finding& finding)
+{
+    const Fault& fault = *finding.fault;
+    const Device* device = fault.slot ? finding.node->deviceAt(*fault.slot) : nullptr;
+    return {{"id", finding.id()},
+            {"node", finding.node->name},
+            {"device", device ? Json(device->index()) : Json()},
+            {"device_uuid", device ? textOrNull(device->card->uuid) : Json()},
+            {"kind", fault.kind},
+            {"code", fault.code},
+            {"severity", fault.severity},
+            {"summary", fault.summary},
+            {"action", fault.action}};
+}
+
+QString headline(const FleetView& view)
+{
+    static const std::array words{u"OK"_s, u"WARNING"_s, u"CRITICAL"_s, u"UNKNOWN"_s};
+    const Summary& total = view.total;
+    QStringList parts;
+    if (const int count = total.count(Severity::Critical))
+        parts << format::number(count) + u" critical"_s;
+    for (const Severity severity : {Severity::Warning, Severity::Notice}) {
+        if (const int count = total.count(severity))
+            parts << format::count(count, nameOf(severity));
+    }
+    return u"%1: %2; %3 on %4 of %5"_s.arg(words[size_t(verdictOn(view))], parts.isEmpty() ? u"no faults"_s : parts.join(u", "),
+                                           format::count(total.reporting, u"device"), format::number(total.nodesUp),
+                                           format::count(total.nodes, u"node"));
+}
+
+} // namespace
+
+Verdict verdictOn(const FleetView& view)
+{
+    const auto answered = [](const NodePointer& node) {
+        return node->state == NodeState::Up || node->state == NodeState::NoDevices;
+    };
+    if (std::ranges::none_of(view.snapshot->nodes, answered))
+        return Verdict::CouldNotCheck;
+    if (view.total.count(Severity::Critical) > 0)
+        return Verdict::Critical;
+    return view.total.count(Severity::Warning) > 0 ? Verdict::Warning : Verdict::Fine;
+}
+
+QString whyNotChecked(const FleetView& view)
+{
+    const Node& first = *view.snapshot->nodes.front();
+    const QString others = view.total.nodes > 1 ? u" (and %1 more)"_s.arg(format::number(view.total.nodes - 1)) : QString();
+    return u"No node could be read. %1: %2%3"_s.arg(first.name, first.error, others);
+}
+
+QString reportAsText(const FleetView& view, bool isSimulated)
+{
+    constexpr qsizetype widestPlace = 32;
+    qsizetype width = 0;
+    for (const Finding& finding : view.findings)
+        width = std::max(width, std::min(finding.place().size(), widestPlace));
+
+    QString text = headline(view) + (isSimulated ? u" (simulated)\n"_s : u"\n"_s);
+    for (const Finding& finding : view.findings) {
+        const QString start = nameOf(finding.fault->severity).leftJustified(10) + finding.place().leftJustified(width);
+        text += u"%1  %2\n%3  Next: %4\n"_s.arg(start, finding.fault->summary, QString(start.size(), u' '),
+                                               finding.fault->action);
+    }
+    return text;
+}
+
+std::string reportAsJson(const FleetView& view, bool isSimulated)
+{
+    // A line for each node and fault: grep works on it, and only one of them is in memory as a tree.
+    std::string text = std::string("{\"simulated\": ") + (isSimulated ? "true" : "false");
+    const auto addList = [&text](const char* key, const auto& items, auto toJson) {
+        text += std::string(",\n \"") + key + "\": [";
+        for (const auto& item : items)
+            text += (&item == items.data() ? "\n  " : ",\n  ") + toJson(item).dump();
+        text += "\n ]";
+    };
+    addList("nodes", view.snapshot->nodes, [](const NodePointer& node) { return nodeJson(*node); });
+    addList("faults", view.findings, faultJson);
+    return text + "}\n";
+}
+
+} // namespace rackglass

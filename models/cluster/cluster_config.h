@@ -1,0 +1,46 @@
+#pragma once
+
+#include "models/core/clock.h"
+
+#include <QStringList>
+
+#include <optional>
+
+namespace rackglass {
+
+/// How to be let in. Secrets stay in files of their own, so all of this can be saved, shown and shared.
+struct Access
+{
+    QString user;
+    QString passwordFile;
+    QString tokenFile;
+    QString caFile;
+    QString certificateFile;
+    QString keyFile;
+
+    bool provesIdentity() const { return !user.isEmpty() || !tokenFile.isEmpty() || !certificateFile.isEmpty(); }
+    bool operator==(const Access&) const = default;
+};
+
+/// A cluster as the user described it.
+struct ClusterConfig
+{
+    /// Empty unless it is saved, or the demo.
+    QString name;
+    /// Lines, as in a nodes file.
+    QStringList targets;
+    QString nodesFile;
+    Access access;
+    std::optional<Duration> interval;
+    std::optional<Duration> timeout;
+    bool isSimulated = false;
+
+    /// What to call it on screen. Holds no secrets.
+    QString title() const;
+    /// Whether a target holds one. It goes by the text, because a mistyped target is saved and shown too.
+    bool hasPassword() const;
+    /// With the access and timing that `other` sets.
+    ClusterConfig overriddenBy(const ClusterConfig& other) const;
+};
+
+} // namespace rackglass

@@ -1,0 +1,111 @@
+#include "models/cluster/cluster_setup.h"
+
+#include "models/core/files.h"
+#include "models/core/text.h"
+
+#include <QRegularExpression>
+
+namespace rackglass {
+namespace {
+
+Result<Inventory> readInventory(const ClusterConfig& config)
+{
+    if (config.nodesFile.isEmpty())
+        return parseInventory(config.targets);
+    // The file's lines go first, so that messages give their true numbers.
+    static const QRegularExpression lineEnd(uR"(\r\n|\r|\n)"_s);
+    return readTextFile(config.nodesFile).and_then([&config](const QString& text) -> Result<Inventory> {
+        if (text.contains(QChar::Null))
+            return failure(u"%1 is not a text file"_s.arg(config.nodesFile));
+        return parseInventory(text.split(lineEnd) + config.targets, config.nodesFile);
+    });
+}
+
+Result<> checkInventory(const ClusterConfig& config, const Inventory& inventory)
+{
+    if (!inventory.entries.empty())
+        return {};
+    if (inventory.badTargets.empty())
+        return failure(u"%1 lists no nodes"_s.arg(config.nodesFile.isEmpty() ? u"The cluster"_s : config.nodesFile));
+    const auto& [text, error] = inventory.badTargets.front();
+    return failure(u"%1 is not a valid target: %2"_s.arg(text, error));
+}
+
+Result<> readSecret(const QString& path, std::string& secret)
+{
+    if (path.isEmpty())
+        return {};
+    return readTextFile(absolutePath(path)).and_then([&](const QString& text) -> Result<> {
+        const QString line = text.trimmed();
+        // A line break would also start a new HTTP header.
+        if (line.isEmpty() || line.contains(u'\n') || line.contains(u'\r'))
+            return failure(u"%1 must hold the secret alone, on one line"_s.arg(path));
+        secret = line.toStdString();
+        return {};
+    });
+}
+
+/// libcurl opens the file itself. Trying it here gives one clear error in place of one for each node.
+Result<> useFile(const QString& path, std::string& target)
+{
+    target = QFile::encodeName(absolutePath(path)).toStdString();
+    return path.isEmpty() ? Result<>() : readTextFile(absolutePath(path)).map([](const QString&) {});
+}
+
+Result<> readAccess(const Access& access, ClusterSetup& setup)
+{
+    if (!access.user.isEmpty() && !access.tokenFile.isEmpty())
+        return failure(u"Give a user or a token file, not both"_s);
+    if (access.user.isEmpty() != access.passwordFile.isEmpty())
+        return failure(u"A user and a password file go together"_s);
+    if (access.certificateFile.isEmpty() && !access.keyFile.isEmpty())
+        return failure(u"A key file needs its client certificate"_s);
+
+    Credentials& credentials = setup.poll.credentials;
+    credentials.user = access.user.toStdString();
+    return readSecret(access.passwordFile, credentials.password)
+        .and_then([&] { return readSecret(access.tokenFile, credentials.bearerToken); })
+        .and_then([&] { return useFile(access.certificateFile, credentials.certificateFile); })
+        .and_then([&] { return useFile(access.keyFile, credentials.keyFile); })
+        .and_then([&] { return useFile(access.caFile, setup.http.caFile); });
+}
+
+Result<> readTiming(const ClusterConfig& config, PollSettings& poll)
+{
+    poll.interval = config.interval.value_or(poll.interval);
+    poll.timeout = config.timeout;
+    if (poll.interval < 200ms || poll.interval > 1h)
+        return failure(u"The interval must be from 0.2 to 3600 seconds"_s);
+    if (poll.timeout && (*poll.timeout < 100ms || *poll.timeout > 10min))
+        return failure(u"The timeout must be from 0.1 to 600 seconds"_s);
+    return {};
+}
+
+template <typename T>
+auto storeIn(T& target)
+{
+    return [&target](auto&& value) { target = std::forward<decltype(value)>(value); };
+}
+
+} // namespace
+
+Result<ClusterSetup> ClusterSetup::prepare(const ClusterConfig& config)
+{
+    ClusterSetup setup{.config = config};
+    // Leave room for everything else that the program opens, and for the other ends of the demo's connections.
+    constexpr int spareFiles = 100;
+    setup.http.maxSockets = std::max((raiseOpenFileLimit() - spareFiles) / (config.isSimulated ? 3 : 1), 8);
+
+    const QString folder = configFolder();
+    return readInventory(config)
+        .map(storeIn(setup.inventory))
+        .and_then([&] { return checkInventory(config, setup.inventory); })
+        .and_then([&] { return readTiming(config, setup.poll); })
+        .and_then([&] { return readAccess(config.access, setup); })
+        .and_then([&] { return Dialects::load(folder + u"/dialects"_s).map(storeIn(setup.dialects)); })
+        .and_then([&] { return LimitTable::load(folder + u"/device-limits.json"_s).map(storeIn(setup.limits)); })
+        .and_then([&] { return XidCatalog::load(folder + u"/xids.json"_s).map(storeIn(setup.xids)); })
+        .map([&] { return std::move(setup); });
+}
+
+} // namespace rackglass

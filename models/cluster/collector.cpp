@@ -1,0 +1,89 @@
+#include "models/cluster/collector.h"
+
+#include "models/core/text.h"
+#include "models/telemetry/exporter_source.h"
+
+#include <QSet>
+
+namespace rackglass {
+namespace {
+
+/// News goes out at up to 10 Hz.
+constexpr Duration newsGap = 100ms;
+/// Readings alone can wait a little, which spares the window most of its repainting.
+constexpr Duration readingsGap = 450ms;
+
+bool isNews(const Node& now, const Node& before)
+{
+    const auto sameFault = [](const Fault& a, const Fault& b) { return a.isSameAs(b) && a.severity == b.severity; };
+    return now.state != before.state || !std::ranges::equal(now.faults, before.faults, sameFault)
+        || !std::ranges::equal(now.devices, before.devices, {}, &Device::state, &Device::state);
+}
+
+} // namespace
+
+Collector::Collector(ClusterSetup setup, const Clock& clock, RecentHistory* history, Publish publish)
+    : m_setup(std::move(setup))
+    , m_clock(clock)
+    , m_history(history)
+    , m_publish(std::move(publish))
+    , m_rules(m_setup.limits, m_setup.xids)
+    , m_source(std::make_unique<ExporterSource>(std::exchange(m_setup.inventory, {}), m_setup.poll, m_setup.http,
+                                                *m_setup.dialects, clock))
+{
+    m_timer.setSingleShot(true);
+    m_timer.callOnTimeout(this, [this] { collect(false); });
+    connect(m_source.get(), &Source::changed, this, &Collector::collectSoon);
+    connect(m_source.get(), &Source::finished, this, [this] { collect(true); });
+    collect(false);
+}
+
+void Collector::collectSoon()
+{
+    if (!m_timer.isActive())
+        m_timer.start(newsGap);
+}
+
+void Collector::collect(bool isFinal)
+{
+    const Time now = m_clock.now();
+    const bool hasNews = apply(m_source->takeChanges(), now);
+    if (!isFinal && !hasNews && m_sincePublished.isValid() && Duration(m_sincePublished.elapsed()) < readingsGap) {
+        collectSoon();
+        return;
+    }
+    m_timer.stop();
+    m_sincePublished.start();
+    m_publish(std::make_shared<Snapshot>(Snapshot{now, m_nodes}), isFinal);
+}
+
+bool Collector::apply(Source::Changes changes, Time now)
+{
+    bool hasNews = false;
+    const size_t countBefore = m_nodes.size();
+    for (Node& node : changes.nodes) {
+        const size_t position = m_positions.value(node.name, m_nodes.size());
+        if (position == m_nodes.size()) {
+            m_positions.insert(node.name, position);
+            m_nodes.emplace_back();
+        }
+        NodePointer& stored = m_nodes[position];
+        m_rules.judge(node, stored.get(), now);
+        if (m_history)
+            m_history->record(node);
+        hasNews |= !stored || isNews(node, *stored);
+        stored = std::make_shared<Node>(std::move(node));
+    }
+    if (m_nodes.size() == countBefore && changes.removed.isEmpty())
+        return hasNews;
+
+    const QSet<QString> removed(changes.removed.begin(), changes.removed.end());
+    std::erase_if(m_nodes, [&removed](const NodePointer& node) { return removed.contains(node->name); });
+    std::ranges::sort(m_nodes, [](const NodePointer& a, const NodePointer& b) { return naturalLess(a->name, b->name); });
+    m_positions.clear();
+    for (size_t i = 0; i < m_nodes.size(); ++i)
+        m_positions.insert(m_nodes[i]->name, i);
+    return true;
+}
+
+} // namespace rackglass

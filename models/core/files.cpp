@@ -1,0 +1,58 @@
+#include "models/core/files.h"
+
+#include "models/core/text.h"
+
+#include <QFile>
+#include <QSaveFile>
+#include <QStandardPaths>
+#include <QTextStream>
+
+#include <sys/resource.h>
+
+namespace rackglass {
+
+QString configFolder()
+{
+    return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + u"/rackglass"_s;
+}
+
+QString absolutePath(const QString& path, const QDir& base)
+{
+    if (path.startsWith(u"~/"))
+        return QDir::homePath() + path.sliced(1);
+    return path.isEmpty() ? path : base.absoluteFilePath(path);
+}
+
+Result<QString> readTextFile(const QString& path)
+{
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+        return failure(u"Cannot read %1: %2"_s.arg(path, file.errorString()));
+    const QByteArray bytes = file.read(maxFileBytes + 1);
+    if (file.error() != QFile::NoError)
+        return failure(u"Cannot read %1: %2"_s.arg(path, file.errorString()));
+    if (bytes.size() > maxFileBytes)
+        return failure(u"Cannot read %1: it is larger than %2 MiB"_s.arg(path, QString::number(maxFileBytes >> 20)));
+    return QTextStream(bytes).readAll();
+}
+
+Result<> writeFile(const QString& path, const QByteArray& content)
+{
+    QSaveFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size() || !file.commit())
+        return failure(u"Cannot write %1: %2"_s.arg(path, file.errorString()));
+    return {};
+}
+
+int raiseOpenFileLimit()
+{
+    constexpr rlim_t plenty = 1 << 20;
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = std::min(limit.rlim_max, plenty);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return int(limit.rlim_cur);
+}
+
+} // namespace rackglass

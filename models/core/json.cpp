@@ -1,0 +1,38 @@
+#include "models/core/json.h"
+
+#include <QRegularExpression>
+
+namespace rackglass {
+
+JsonFields::JsonFields(const Json& object)
+    : m_object(object)
+{
+    if (!object.is_object())
+        throw std::invalid_argument(std::string("expected an object but found: ") + object.type_name());
+}
+
+void JsonFields::finish() const
+{
+    for (const auto& field : m_object.items()) {
+        if (std::ranges::find(m_known, field.key()) == m_known.end())
+            throw std::invalid_argument("unknown field \"" + field.key() + '"');
+    }
+}
+
+Result<> readJsonFile(const QString& path, const std::function<void(const Json&)>& read)
+{
+    const auto text = readTextFile(path);
+    if (!text)
+        return failure(text.error());
+    try {
+        constexpr bool allowComments = true;
+        read(Json::parse(text->toStdString(), nullptr, true, allowComments));
+        return {};
+    } catch (const std::exception& error) {
+        // The parser quotes what it last read, which may be a target with a password.
+        static const QRegularExpression noise(uR"(^\[json[^\]]*\] |; last read: .*)"_s);
+        return failure(u"%1: %2"_s.arg(path, printable(QString::fromUtf8(error.what()).remove(noise), 500)));
+    }
+}
+
+} // namespace rackglass

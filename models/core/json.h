@@ -1,0 +1,86 @@
+#pragma once
+
+// Slow to compile: include it from source files only.
+
+#include "models/core/files.h"
+#include "models/core/names.h"
+#include "models/core/text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <stdexcept>
+
+template <>
+struct nlohmann::adl_serializer<QString>
+{
+    static void to_json(auto& json, const QString& text) { json = text.toStdString(); }
+    static void from_json(const auto& json, QString& text)
+    {
+        text = QString::fromStdString(json.template get<std::string>());
+    }
+};
+
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>>
+{
+    static void to_json(auto& json, const std::optional<T>& value)
+    {
+        if (value)
+            json = *value;
+    }
+    static void from_json(const auto& json, std::optional<T>& value)
+    {
+        value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());
+    }
+};
+
+template <rackglass::NamedEnum Enum>
+struct nlohmann::adl_serializer<Enum>
+{
+    static void to_json(auto& json, Enum value) { json = rackglass::nameOf(value); }
+    static void from_json(const auto& json, Enum& value)
+    {
+        const auto found = rackglass::fromName<Enum>(json.template get<QString>());
+        if (!found) {
+            throw std::invalid_argument(json.dump() + " is not one of "
+                                        + rackglass::allNames<Enum>().join(u", ").toStdString());
+        }
+        value = *found;
+    }
+};
+
+namespace rackglass {
+
+using Json = nlohmann::ordered_json;
+
+/// Reads an object's fields into variables, and refuses a field that nobody asked for: it is most likely a typo.
+class JsonFields
+{
+public:
+    explicit JsonFields(const Json& object);
+
+    template <typename T>
+    JsonFields& required(const char* key, T& target)
+    {
+        m_known.emplace_back(key);
+        target = m_object.at(key).template get<T>();
+        return *this;
+    }
+
+    template <typename T>
+    JsonFields& optional(const char* key, T& target)
+    {
+        return m_object.contains(key) ? required(key, target) : *this;
+    }
+
+    void finish() const;
+
+private:
+    const Json& m_object;
+    std::vector<std::string_view> m_known;
+};
+
+/// Passes the file's content to `read`, which throws on what it dislikes. The error names the file.
+Result<> readJsonFile(const QString& path, const std::function<void(const Json&)>& read);
+
+} // namespace rackglass

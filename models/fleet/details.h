@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/fleet/fleet_view.h"
+#include "models/fleet/selection.h"
+
+namespace rackglass {
+
+/// What the side panel and tooltips say about a device, a node or a selection. All of it is plain text.
+struct Details
+{
+    struct Fact
+    {
+        QString label;
+        QString value;
+
+        bool operator==(const Fact&) const = default;
+    };
+
+    QString title;
+    QString subtitle;
+    std::vector<Fault> faults;
+    /// What a tooltip has room for.
+    std::vector<Fact> readings;
+    std::vector<Fact> background;
+    /// Set where it is about one device.
+    std::optional<Place> device;
+};
+
+QString inWords(NodeState state);
+QString inWords(DeviceState state);
+/// "3 min", or "≥ 3 min" for a fault that was there before we were.
+QString ageOf(const Fault& fault, Time now);
+
+/// The device in that slot, or the node if there is none.
+Details describePlace(const Node& node, std::optional<int> slot, Time now);
+/// None if nothing that is selected exists.
+std::optional<Details> describeSelection(const Selection::Cells& cells, const Snapshot& snapshot, Time now);
+
+} // namespace rackglass

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "models/fleet/fault.h"
+#include "models/fleet/metric.h"
+
+#include <memory>
+#include <vector>
+
+namespace rackglass {
+
+inline constexpr int maxDevicesPerNode = 128;
+
+enum class Vendor : quint8 { Nvidia, Intel, Amd };
+
+template <>
+struct Names<Vendor>
+{
+    static constexpr std::array values{"nvidia", "intel", "amd"};
+};
+
+/// What an exporter's labels say about a board. It seldom changes, so readings share it.
+struct Card
+{
+    Vendor vendor{};
+    /// The name of the dialect that it was read in.
+    QString exporter;
+    std::optional<int> index;
+    QString uuid;
+    QString serial;
+    /// The UUID, else the serial number; empty where both are missing or masked.
+    QString identity;
+    QString model;
+    QString pciAddress;
+    QString driver;
+    QStringList pods;
+    QStringList jobs;
+};
+
+/// Whether a slot now holds another card. One that only failed to read its UUID is known by its serial number.
+inline bool isReplacement(const Card& now, const Card& before)
+{
+    return &now != &before && !now.identity.isEmpty() && !before.identity.isEmpty() && now.identity != before.identity
+        && now.identity != before.serial && before.identity != now.serial;
+}
+
+/// A MIG instance or a compute partition.
+struct Slice
+{
+    QString id;
+    QString profile;
+    std::optional<double> utilization;
+    std::optional<double> memoryUsed;
+};
+
+/// What a device is judged against: its own limits where it reports them, else its model's.
+struct Limits
+{
+    double operating = 0;
+    double slowdown = 0;
+    std::optional<double> memory;
+    std::optional<double> power;
+};
+
+enum class DeviceState : quint8 { Reporting, Stale, NoAnswer, Vanished };
+
+template <>
+struct Names<DeviceState>
+{
+    static constexpr std::array values{"reporting", "stale", "no_answer", "vanished"};
+};
+
+/// One physical board.
+struct Device
+{
+    std::shared_ptr<const Card> card;
+    /// Its column in the node's row, which stays put when indices shift.
+    int slot = 0;
+    DeviceState state = DeviceState::Reporting;
+    Health health = Health::Unknown;
+    /// Whether the exporter has an Xid series for it, even one that reads 0.
+    bool exportsXids = false;
+    /// It is listed without temperature, power or memory, and not for just one reply.
+    bool isBlank = false;
+    Time readAt;
+    /// As of readAt, however long ago that is.
+    Readings lastReadings;
+    std::vector<int> xids;
+    std::vector<Slice> slices;
+    Limits limits;
+
+    int index() const { return card->index.value_or(slot); }
+
+    bool hasAnyReading() const
+    {
+        return lastReadings[Metric::Temperature] || lastReadings[Metric::Power] || lastReadings[Metric::MemoryUsed];
+    }
+
+    /// The present value. An old one is not passed off as that.
+    std::optional<double> reading(Metric metric) const
+    {
+        return state == DeviceState::Reporting ? lastReadings[metric] : std::nullopt;
+    }
+};
+
+} // namespace rackglass

@@ -1,0 +1,187 @@
+#include "models/fleet/fleet_view.h"
+
+#include "models/core/text.h"
+
+#include <bitset>
+
+namespace rackglass {
+namespace {
+
+/// A node that the filter lets through, and which of its slots.
+struct Admitted
+{
+    const Node* node = nullptr;
+    std::bitset<maxDevicesPerNode> slotsShown;
+};
+
+Cell cellOf(const Device& device, Layer layer)
+{
+    Cell cell{.health = device.health};
+    const auto value = lastValue(device, layer);
+    switch (device.state) {
+    case DeviceState::Reporting: cell.state = value ? CellState::Value : CellState::NotExported; break;
+    case DeviceState::Stale: cell.state = CellState::Stale; break;
+    case DeviceState::NoAnswer: cell.state = CellState::NoAnswer; break;
+    case DeviceState::Vanished: cell.state = CellState::Vanished; break;
+    }
+    if (value)
+        cell.value = float(*value);
+    return cell;
+}
+
+CellState stateWithoutDevices(NodeState state)
+{
+    switch (state) {
+    case NodeState::Pending: return CellState::Waiting;
+    case NodeState::Down: return CellState::NoAnswer;
+    case NodeState::Stale: return CellState::Stale;
+    default: return CellState::NotExported;
+    }
+}
+
+class ViewBuilder
+{
+public:
+    ViewBuilder(FleetView& view, const ViewOptions& options)
+        : m_view(view)
+        , m_options(options)
+    {
+    }
+
+    void admit(const Node& node)
+    {
+        m_view.total.addNode(node);
+        for (const Fault& fault : node.faults)
+            m_view.total.addFault(fault);
+
+        const bool nodeFits = m_options.filter.admitsNode(node);
+        Admitted admitted{.node = &node};
+        for (const Device& device : node.devices) {
+            m_view.total.addDevice(node, device);
+            const double power = device.limits.power.value_or(device.lastReadings[Metric::Power].value_or(0));
+            m_highestPower = std::max(m_highestPower, power);
+            admitted.slotsShown[device.slot] = nodeFits && m_options.filter.admitsDevice(node, &device);
+            if (admitted.slotsShown[device.slot] && m_options.tableOrder)
+                m_view.lines.push_back({&node, &device});
+        }
+        const bool showsAlone = node.devices.empty() && nodeFits && m_options.filter.admitsDevice(node, nullptr);
+        if (showsAlone && m_options.tableOrder)
+            m_view.lines.push_back({&node, nullptr});
+        if (showsAlone || admitted.slotsShown.any())
+            m_groups[m_view.grouping.groupOf(node)].push_back(admitted);
+        if (!node.devices.empty())
+            m_widestNode = std::max(m_widestNode, node.devices.back().slot + 1);
+    }
+
+    void finish()
+    {
+        QStringList names = m_groups.keys();
+        std::ranges::sort(names, [](const QString& a, const QString& b) {
+            return a.isEmpty() || b.isEmpty() ? b.isEmpty() && !a.isEmpty() : naturalLess(a, b);
+        });
+        m_view.cells.reserve(size_t(m_view.total.devices));
+        for (const QString& name : std::as_const(names))
+            addGroup(name, m_groups[name]);
+
+        m_view.scale = scaleOf(m_view.layer, m_highestPower);
+        // Nodes are first reached at slightly different times, which says nothing about what they had by then.
+        std::ranges::stable_sort(m_view.findings, std::greater(), [](const Finding& finding) {
+            return std::pair(finding.fault->severity, finding.fault->ageUnknown ? Time() : finding.fault->since);
+        });
+        if (m_options.tableOrder)
+            table::sort(m_view.lines, *m_options.tableOrder);
+    }
+
+private:
+    void addGroup(const QString& name, const std::vector<Admitted>& members)
+    {
+        FleetView::Group group{.name = name, .firstRow = int(m_view.rows.size()), .rowCount = int(members.size())};
+        if (name.isEmpty())
+            group.name = m_view.grouping.isNone() ? u"All nodes"_s : u"no "_s + m_view.grouping.title();
+        for (const Admitted& member : members) {
+            if (!member.node->devices.empty())
+                group.columns = std::max(group.columns, member.node->devices.back().slot + 1);
+        }
+        // Guess the commonest width for nodes not yet heard from, so that the map holds still as they come in.
+        constexpr int usualDevices = 8;
+        if (group.columns == 0)
+            group.columns = m_widestNode > 0 ? std::min(m_widestNode, usualDevices) : usualDevices;
+
+        for (const Admitted& member : members)
+            addRow(group, member);
+        m_view.summary.merge(group.summary);
+        m_view.groups.push_back(std::move(group));
+    }
+
+    void addRow(FleetView::Group& group, const Admitted& member)
+    {
+        const Node& node = *member.node;
+        const size_t first = m_view.cells.size();
+        const bool isBand = node.devices.empty() || (node.state == NodeState::Down && !m_view.isFiltered);
+        m_view.rows.push_back({&node, int(m_view.groups.size()), int(first), node.ownHealth(), isBand});
+        m_view.cells.resize(first + size_t(group.columns), isBand ? Cell{.state = stateWithoutDevices(node.state)} : Cell());
+        if (node.name.size() > m_view.longestName.size())
+            m_view.longestName = node.name;
+
+        group.summary.addNode(node);
+        for (const Device& device : node.devices) {
+            Cell& cell = m_view.cells[first + size_t(device.slot)];
+            if (member.slotsShown[device.slot]) {
+                cell = cellOf(device, m_view.layer);
+                group.summary.addDevice(node, device);
+            } else {
+                cell.state = CellState::FilteredOut;
+            }
+        }
+        for (const Fault& fault : node.faults) {
+            if (!fault.slot || member.slotsShown[*fault.slot]) {
+                group.summary.addFault(fault);
+                m_view.findings.push_back({&node, &fault});
+            }
+        }
+    }
+
+    FleetView& m_view;
+    const ViewOptions& m_options;
+    QHash<QString, std::vector<Admitted>> m_groups;
+    double m_highestPower = 0;
+    int m_widestNode = 0;
+};
+
+} // namespace
+
+QString Finding::id() const
+{
+    QStringList parts{node->name};
+    if (fault->slot)
+        parts << QString::number(*fault->slot);
+    parts << nameOf(fault->kind);
+    if (fault->code)
+        parts << QString::number(*fault->code);
+    return parts.join(u'/');
+}
+
+ViewPointer FleetView::build(SnapshotPointer snapshot, const ViewOptions& options)
+{
+    auto view = std::make_shared<FleetView>();
+    view->snapshot = std::move(snapshot);
+    view->layer = options.layer;
+    view->grouping = options.grouping ? *options.grouping : Grouping::usualFor(*view->snapshot);
+    view->isFiltered = !options.filter.isEmpty();
+    if (const auto checked = options.filter.checkLabels(*view->snapshot); !checked)
+        view->filterError = checked.error();
+
+    ViewBuilder builder(*view, options);
+    for (const NodePointer& node : view->snapshot->nodes)
+        builder.admit(*node);
+    builder.finish();
+    return view;
+}
+
+std::optional<int> FleetView::rowOf(const QString& nodeName) const
+{
+    const auto found = std::ranges::find(rows, snapshot->find(nodeName), &Row::node);
+    return found == rows.end() ? std::nullopt : std::optional(int(found - rows.begin()));
+}
+
+} // namespace rackglass

@@ -1,0 +1,181 @@
+#include "models/fleet/inventory.h"
+
+#include "models/core/format.h"
+#include "models/core/text.h"
+#include "models/fleet/host_range.h"
+
+#include <QHash>
+#include <QRegularExpression>
+#include <QSet>
+
+namespace rackglass {
+namespace {
+
+struct Target
+{
+    QUrl url;
+    bool isBare = false;
+};
+
+Result<Target> parseTarget(QString text)
+{
+    static const QRegularExpression bareIpv6(u"^[0-9a-fA-F.]*(:[0-9a-fA-F.]*){2,}$"_s);
+    if (bareIpv6.match(text).hasMatch())
+        text = u'[' + text + u']';
+
+    const bool hasScheme = text.contains(u"://");
+    QUrl url(hasScheme ? text : u"http://"_s + text, QUrl::StrictMode);
+    // QUrl's own message quotes the text, password and all.
+    if (!url.isValid() && url.errorString().startsWith(u"Invalid port"))
+        return failure(u"its port is not a number from 1 to 65535"_s);
+    if (!url.isValid() || url.host().isEmpty() || url.host().startsWith(u'-'))
+        return failure(u"it is not a host name, an address or a URL"_s);
+    if (url.port() == 0 || url.authority().endsWith(u':') || text.endsWith(u':'))
+        return failure(u"its port is not a number from 1 to 65535"_s);
+    if (url.scheme() != u"http" && url.scheme() != u"https")
+        return failure(u"only http and https are supported"_s);
+    if (!url.userInfo().isEmpty() && !hasScheme)
+        return failure(u"a user name needs a whole URL, starting with http:// or https://"_s);
+    // QUrl, like inet_aton, takes 10.1 for 10.0.0.1 and 010 for 8: a typo must not poll some other machine.
+    static const QRegularExpression numeric(u"^[0-9.]+$"_s);
+    static const QRegularExpression dottedQuad(uR"(^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.|$)){4}$)"_s);
+    if (numeric.match(url.host()).hasMatch() && !(dottedQuad.match(url.host()).hasMatch() && text.contains(url.host())))
+        return failure(u"an IPv4 address is four numbers from 0 to 255, without leading zeros"_s);
+
+    const bool isBare = !hasScheme && url.port() < 0 && url.path().isEmpty() && !url.hasQuery();
+    if (url.path().isEmpty() || url.path() == u"/")
+        url.setPath(u"/metrics"_s);
+    return Target{url, isBare};
+}
+
+class InventoryBuilder
+{
+public:
+    explicit InventoryBuilder(QString origin)
+        : m_origin(std::move(origin))
+    {
+    }
+
+    Result<> addLine(QString line)
+    {
+        static const QRegularExpression comment(uR"((^|\s)#.*)"_s);
+        static const QRegularExpression label(uR"(^([A-Za-z_][\w.-]*)=(.*)$)"_s);
+        ++m_line;
+
+        // Labels belong to the targets before them.
+        QStringList patterns;
+        Labels labels;
+        for (const QString& word : splitWords(line.remove(comment))) {
+            if (const auto match = label.match(word); match.hasMatch()) {
+                if (patterns.isEmpty())
+                    reject(match.captured(1) + u"=…"_s, u"a label goes after its target, on the same line"_s);
+                else
+                    labels.insert(match.captured(1).toLower(), printable(match.capturedView(2)));
+                continue;
+            }
+            if (!labels.isEmpty()) {
+                if (auto added = addPatterns(std::exchange(patterns, {}), std::exchange(labels, {})); !added)
+                    return added;
+            }
+            patterns << word;
+        }
+        return addPatterns(patterns, labels);
+    }
+
+    Inventory take() { return std::move(m_inventory); }
+
+private:
+    static QStringList splitWords(const QString& line)
+    {
+        // A password may hold a comma, and half of it must not become a host name.
+        if (line.contains(u'@'))
+            return splitOutsideBrackets(line, [](QChar c) { return c.isSpace(); });
+        return splitOutsideBrackets(line, [](QChar c) { return c.isSpace() || c == u',' || c == u';'; });
+    }
+
+    Result<> addPatterns(const QStringList& patterns, const Labels& labels)
+    {
+        for (const QString& pattern : patterns) {
+            // Brackets in a query, as in collect[]=cpu, are not a range.
+            const QString address = pattern.section(u'?', 0, 0);
+            const QString query = pattern.sliced(address.size()).replace(u'[', u"%5B"_s).replace(u']', u"%5D"_s);
+            const auto range = HostRange::parse(address);
+            m_targets += range ? range->count() : 1;
+            if (m_targets > maxTargets) {
+                return failure(u"%1%2 makes too many targets: the limit is %3"_s.arg(
+                    place(), printable(withoutSecrets(pattern)), format::number(maxTargets)));
+            }
+            if (!range)
+                reject(pattern, range.error());
+            else if (labels.contains(u"name"_s) && range->count() > 1 && !address.contains(u":["))
+                reject(pattern, u"name= names one node, not a range of them"_s);
+            else
+                addTargets(range->expand(), query, labels);
+        }
+        return {};
+    }
+
+    void addTargets(const QStringList& addresses, const QString& query, Labels labels)
+    {
+        const QString name = labels.take(u"name"_s);
+        labels.removeIf([](Labels::iterator entry) { return entry.value().isEmpty(); });
+        for (const QString& address : addresses) {
+            const auto target = parseTarget(address + query);
+            if (!target) {
+                reject(address, target.error());
+                continue;
+            }
+            InventoryEntry& entry = entryNamed(name.isEmpty() ? target->url.host() : name);
+            entry.isNamed |= !name.isEmpty();
+            entry.labels.insert(labels);
+            const qsizetype known = m_seen.size();
+            m_seen.insert(entry.name + u' ' + (target->isBare ? target->url.host() : target->url.toString()));
+            if (m_seen.size() == known)
+                continue;
+            if (target->isBare)
+                entry.bareHosts << target->url.host();
+            else
+                entry.urls << target->url;
+        }
+    }
+
+    InventoryEntry& entryNamed(const QString& name)
+    {
+        if (!m_positions.contains(name)) {
+            m_positions.insert(name, m_inventory.entries.size());
+            m_inventory.entries.push_back({.name = name});
+        }
+        return m_inventory.entries[m_positions.value(name)];
+    }
+
+    void reject(const QString& text, const QString& cause)
+    {
+        m_inventory.badTargets.push_back({printable(withoutSecrets(text), 80), place() + cause});
+    }
+
+    QString place() const
+    {
+        return m_origin.isEmpty() ? QString() : u"%1, line %2: "_s.arg(m_origin, QString::number(m_line));
+    }
+
+    QString m_origin;
+    int m_line = 0;
+    double m_targets = 0;
+    Inventory m_inventory;
+    QHash<QString, size_t> m_positions;
+    QSet<QString> m_seen;
+};
+
+} // namespace
+
+Result<Inventory> parseInventory(const QStringList& lines, const QString& origin)
+{
+    InventoryBuilder builder(origin);
+    for (const QString& line : lines) {
+        if (const auto added = builder.addLine(line); !added)
+            return failure(added.error());
+    }
+    return builder.take();
+}
+
+} // namespace rackglass

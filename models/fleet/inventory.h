@@ -1,0 +1,45 @@
+#pragma once
+
+#include "models/core/result.h"
+#include "models/fleet/node.h"
+
+#include <QUrl>
+
+namespace rackglass {
+
+inline constexpr int maxTargets = 50'000;
+
+/// A host, or a name that the user gave, and where its exporters are. Usually one node.
+struct InventoryEntry
+{
+    QString name;
+    /// Named with name=, and so one node whatever its exporters report.
+    bool isNamed = false;
+    Labels labels;
+    /// Hosts given without a port, whose exporters are looked for on the usual ones.
+    QStringList bareHosts;
+    /// May hold a user and password.
+    QList<QUrl> urls;
+};
+
+/// A target that could not be understood. The others are polled all the same.
+struct BadTarget
+{
+    /// Without secrets.
+    QString text;
+    QString error;
+};
+
+struct Inventory
+{
+    std::vector<InventoryEntry> entries;
+    std::vector<BadTarget> badTargets;
+
+    
+};
+
+/// Reads lines of targets, each optionally followed by KEY=VALUE labels. `origin` names the file in messages.
+/// Fails only where there are more than maxTargets.
+Result<Inventory> parseInventory(const QStringList& lines, const QString& origin = {});
+
+} // namespace rackglass

@@ -1,0 +1,36 @@
+#include "models/fleet/node.h"
+
+#include "models/core/text.h"
+
+namespace rackglass {
+
+const Device* Node::deviceAt(int slot) const
+{
+    const auto found = std::ranges::find(devices, slot, &Device::slot);
+    return found == devices.end() ? nullptr : &*found;
+}
+
+Health Node::ownHealth() const
+{
+    Health worst = state == NodeState::Up ? Health::Ok : Health::Unknown;
+    for (const Fault& fault : faults) {
+        if (!fault.slot)
+            worst = std::max(worst, healthWith(fault.severity));
+    }
+    return worst;
+}
+
+QString Node::placeName(std::optional<int> slot) const
+{
+    const Device* device = slot ? deviceAt(*slot) : nullptr;
+    return device ? name + u" #"_s + QString::number(device->index()) : name;
+}
+
+const Node* Snapshot::find(const QString& name) const
+{
+    const auto found = std::ranges::partition_point(
+        nodes, [&](const NodePointer& node) { return naturalLess(node->name, name); });
+    return found != nodes.end() && (*found)->name == name ? found->get() : nullptr;
+}
+
+} // namespace rackglass

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/core/clock.h"
+
+#include <QUrl>
+
+#include <string>
+
+namespace rackglass {
+
+/// The largest reply that is read, counted after decompression.
+inline constexpr size_t maxReplyBytes = size_t(16) << 20;
+
+/// What proves who we are. None of it is printed, or sent after a redirect.
+struct Credentials
+{
+    std::string user;
+    std::string password;
+    std::string bearerToken;
+    std::string certificateFile;
+    std::string keyFile;
+};
+
+/// An http or https address, in the forms that each poll would otherwise work out again.
+struct HttpAddress
+{
+    /// Drops any user and password: those travel as Credentials.
+    explicit HttpAddress(const QUrl& address);
+
+    std::string url;
+    QString host;
+    int port;
+    bool needsLookup;
+};
+
+struct HttpRequest
+{
+    HttpAddress address;
+    Credentials credentials;
+    Duration connectTimeout = 3s;
+    Duration timeout = 5s;
+};
+
+struct HttpReply
+{
+    /// 0 when no whole reply came.
+    int status = 0;
+    /// Valid only during the call that delivers the reply.
+    std::string_view body;
+    /// Why this is not a success, in words; empty for one.
+    QString error;
+};
+
+} // namespace rackglass

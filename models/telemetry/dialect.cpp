@@ -1,0 +1,96 @@
+#include "models/telemetry/dialect.h"
+
+#include "models/core/text.h"
+#include "models/telemetry/dialect_file.h"
+
+#include <QDir>
+
+namespace rackglass {
+namespace {
+
+template <typename Range, typename Value>
+bool holds(const Range& range, const Value& value)
+{
+    return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+bool applies(const SeriesRule& rule, const exposition::Series& series)
+{
+    const Dialect& dialect = *rule.dialect;
+    const auto has = [&](const std::string& label) { return !series.label(label).empty(); };
+    const auto listed = [&](const auto& entry) { return holds(entry.second, series.label(entry.first)); };
+    if (!std::ranges::all_of(rule.where, listed) || std::ranges::any_of(rule.unless, listed))
+        return false;
+    if (std::holds_alternative<HostField>(rule.target))
+        return true;
+    // A suffix alone is weak evidence, so then the row must have the dialect's own index label.
+    const bool namesDevice = std::ranges::any_of(dialect.labels.index, has)
+        || (!dialect.anyPrefix && std::ranges::any_of(dialect.labels.uuid, has));
+    return namesDevice && std::ranges::none_of(dialect.skipRowsWith, has);
+}
+
+} // namespace
+
+std::optional<double> SeriesRule::convert(double raw) const
+{
+    if (!std::isfinite(raw) || holds(dialect->sentinels, raw) || holds(sentinels, raw))
+        return std::nullopt;
+    if (values.empty())
+        return raw * multiply / divide;
+    const auto found = std::ranges::find(values, raw, &std::pair<double, double>::first);
+    return found == values.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string_view Dialect::label(const exposition::Series& series, const LabelNames& spellings) const
+{
+    for (const std::string& spelling : spellings) {
+        if (const std::string_view value = series.label(spelling); !value.empty() && !holds(placeholders, value))
+            return value;
+    }
+    return {};
+}
+
+Result<std::unique_ptr<const Dialects>> Dialects::load(const QString& userFolder)
+{
+    std::map<QString, QString> files;
+    for (const QString& folder : {u":/dialects"_s, userFolder}) {
+        for (const QFileInfo& file : QDir(folder).entryInfoList({u"*.json"_s}, QDir::Files))
+            files[file.fileName()] = file.filePath();
+    }
+
+    auto dialects = std::make_unique<Dialects>();
+    for (const auto& [name, path] : files) {
+        Dialect& dialect = dialects->m_dialects.emplace_back();
+        if (const auto read = readDialectFile(path, dialect); !read)
+            return failure(read.error());
+        for (const SeriesRule& rule : dialect.rules) {
+            for (const std::string& series : rule.names) {
+                dialects->m_rulesByName[series].push_back(&rule);
+                if (dialect.anyPrefix)
+                    dialects->m_rulesBySuffix.emplace_back(series, &rule);
+            }
+        }
+    }
+    return dialects;
+}
+
+const Dialect* Dialects::usualOn(int port) const
+{
+    const auto found = std::ranges::find(m_dialects, port, &Dialect::port);
+    return found == m_dialects.end() ? nullptr : &*found;
+}
+
+const SeriesRule* Dialects::ruleFor(const exposition::Series& series) const
+{
+    if (const auto named = m_rulesByName.find(series.name); named != m_rulesByName.end()) {
+        const auto rule = std::ranges::find_if(named->second, [&](auto* each) { return applies(*each, series); });
+        return rule == named->second.end() ? nullptr : *rule;
+    }
+    for (const auto& [suffix, rule] : m_rulesBySuffix) {
+        if (series.name.ends_with(suffix) && applies(*rule, series))
+            return rule;
+    }
+    return nullptr;
+}
+
+} // namespace rackglass

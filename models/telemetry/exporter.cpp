@@ -1,0 +1,174 @@
+#include "models/telemetry/exporter.h"
+
+#include "models/core/format.h"
+#include "models/core/text.h"
+
+#include <QRandomGenerator>
+
+namespace rackglass {
+namespace {
+
+constexpr int missesForVerdict = 2;
+constexpr int busyRepliesForVerdict = 3;
+constexpr Duration defaultTimeout = 5s;
+constexpr Duration longestBackOff = 60s;
+/// Just over the 5 s that Gaudi's exporter leaves between any two requests.
+constexpr Duration politeGap = 5200ms;
+
+Duration randomUpTo(Duration longest)
+{
+    return std::chrono::round<Duration>(longest * QRandomGenerator::global()->generateDouble());
+}
+
+} // namespace
+
+Exporter::Exporter(const QUrl& url, Origin origin, const Dialects& dialects, const PollSettings& settings)
+    : m_url(url)
+    , m_origin(origin)
+    , m_settings(settings)
+    , m_dialect(dialects.usualOn(url.port()))
+    , m_sendsCredentials(origin == Origin::Listed)
+    , m_address(printable(url.toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery | QUrl::RemoveFragment)))
+    , m_reader(dialects)
+{
+    makeRequest();
+}
+
+void Exporter::makeRequest()
+{
+    QUrl url = m_url;
+    if (m_dialect && m_sendsQuery && !url.hasQuery() && !m_dialect->query.isEmpty())
+        url.setQuery(m_dialect->query);
+
+    HttpRequest request{.address = HttpAddress(url)};
+    request.timeout = m_settings.timeout.value_or(m_dialect ? m_dialect->timeout.value_or(defaultTimeout) : defaultTimeout);
+    // A firewall drops what is sent to the ports that we guess, and the node's verdict waits for those too.
+    request.connectTimeout = std::min(request.timeout, Duration(isExpected() || m_misses > 0 ? 3s : 1s));
+    if (m_sendsCredentials)
+        request.credentials = m_settings.credentials;
+    if (!url.userInfo().isEmpty()) {
+        request.credentials.user = url.userName().toStdString();
+        request.credentials.password = url.password().toStdString();
+        request.credentials.bearerToken.clear();
+    }
+    m_request = std::make_shared<HttpRequest>(std::move(request));
+}
+
+bool Exporter::adaptTo(const HttpReply& reply)
+{
+    const Credentials& credentials = m_settings.credentials;
+    const bool hasCredentials = !credentials.user.empty() || !credentials.bearerToken.empty();
+    // Anything may listen on a guessed port, so it gets credentials only if it asks.
+    if (reply.status == 401 && !m_sendsCredentials && hasCredentials)
+        m_sendsCredentials = true;
+    else if (reply.status == 400 && m_sendsQuery && m_dialect && !m_dialect->query.isEmpty())
+        m_sendsQuery = false;
+    else
+        return false;
+    makeRequest();
+    return true;
+}
+
+Result<Scrape> Exporter::understand(const HttpReply& reply)
+{
+    m_missWasEmpty = false;
+    if (!reply.error.isEmpty())
+        return failure(reply.error);
+    auto scrape = m_reader.read(reply.body);
+    if (!scrape || (scrape->dialect && (!scrape->devices.empty() || m_scrape.devices.empty())))
+        return scrape;
+
+    m_missWasEmpty = true;
+    if (scrape->goodLines == 0)
+        return failure(u"the reply is empty"_s);
+    return failure(u"the reply has %1 series, but none about a device"_s.arg(format::number(scrape->goodLines)));
+}
+
+Time Exporter::record(const HttpReply& reply, Time askedAt, Time now)
+{
+    m_firstAskedAt = m_firstAskedAt.value_or(askedAt);
+    if (adaptTo(reply))
+        return now;
+    if (reply.status == 429) {
+        // Another client had its turn just before ours. The exporter is alive, then.
+        m_misses = 0;
+        m_error = reply.error;
+        const Duration backOff = m_settings.once ? 0s : std::min(m_busyReplies, 4) * politeGap / 2;
+        ++m_busyReplies;
+        return now + politeGap + randomUpTo(backOff + 1s);
+    }
+
+    auto scrape = understand(reply);
+    if (!scrape) {
+        m_error = scrape.error();
+        if (++m_misses == 1 && !isExpected())
+            makeRequest();
+        return now + retryDelay(reply.status != 0);
+    }
+
+    const bool wasRegular = m_readAt && m_error.isEmpty();
+    const bool isNews = !m_readAt || scrape->dialect != m_dialect;
+    m_scrape = std::move(*scrape);
+    m_dialect = m_scrape.dialect;
+    m_readAt = now;
+    m_misses = m_busyReplies = 0;
+    m_error.clear();
+    if (isNews)
+        makeRequest();
+    return std::max(nextRegularPoll(askedAt, wasRegular), now + (interval() / 5));
+}
+
+Duration Exporter::interval() const
+{
+    return m_dialect ? std::max(m_settings.interval, m_dialect->interval) : m_settings.interval;
+}
+
+Time Exporter::nextRegularPoll(Time askedAt, bool wasRegular) const
+{
+    const auto jitter = std::chrono::round<Duration>(interval() * m_dialect->jitter);
+    // Everything is polled at once at the start. A random offset then spreads the fleet over the interval.
+    const Duration offset = wasRegular ? 0s : randomUpTo(std::min<Duration>(interval(), 5s));
+    return askedAt + interval() - jitter + randomUpTo(2 * jitter) + offset;
+}
+
+Duration Exporter::retryDelay(bool wasReached) const
+{
+    const bool needsRest = wasReached && m_dialect && m_dialect->jitter > 0;
+    if (m_misses >= missesForVerdict) {
+        const Duration doubled = interval() * (1 << std::min(m_misses - missesForVerdict, 10));
+        const Duration delay = std::max(std::min(doubled, longestBackOff), interval());
+        return delay + randomUpTo(delay / 5);
+    }
+    if (!m_readAt)
+        return needsRest ? politeGap : 50ms;
+    return needsRest ? politeGap : std::min(interval(), politeGap);
+}
+
+bool Exporter::isStale(Time now) const
+{
+    const auto since = m_readAt ? m_readAt : m_firstAskedAt;
+    return since && now - *since > (3 * interval()) + m_request->timeout;
+}
+
+ExporterState Exporter::state(Time now) const
+{
+    if (m_misses >= missesForVerdict)
+        return m_missWasEmpty ? ExporterState::Empty : ExporterState::Failed;
+    // Several in a row, or the first 429 after the workstation slept would be an alarm.
+    if (m_busyReplies >= busyRepliesForVerdict && (m_settings.once || isStale(now)))
+        return ExporterState::Busy;
+    return m_readAt ? ExporterState::Answering : ExporterState::Waiting;
+}
+
+ExporterStatus Exporter::status(Time now) const
+{
+    return {.name = m_dialect ? m_dialect->name : QString(),
+            .address = m_address,
+            .port = m_request->address.port,
+            .state = state(now),
+            .error = m_error,
+            .badLines = m_scrape.badLines,
+            .interval = interval()};
+}
+
+} // namespace rackglass

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "models/net/http.h"
+#include "models/telemetry/scrape_reader.h"
+
+namespace rackglass {
+
+struct PollSettings
+{
+    /// For exporters that bear it; a dialect can ask for longer.
+    Duration interval = 5s;
+    /// None leaves it to the dialect.
+    std::optional<Duration> timeout;
+    Credentials credentials;
+    /// Stop once every node has its verdict.
+    bool once = false;
+};
+
+/// One address that is polled: what to ask, what it last said, and when to ask again. It does no I/O.
+class Exporter
+{
+public:
+    enum class Origin : quint8 {
+        Listed,
+        /// A usual port of a bare host. Nothing need be there.
+        Guessed,
+    };
+
+    Exporter(const QUrl& url, Origin origin, const Dialects& dialects, const PollSettings& settings);
+
+    const std::shared_ptr<const HttpRequest>& request() const { return m_request; }
+    /// Takes the outcome of request(), and returns when to send the next.
+    Time record(const HttpReply& reply, Time askedAt, Time now);
+
+    /// One miss changes nothing: it takes two in a row to be Failed or Empty.
+    ExporterState state(Time now) const;
+    ExporterStatus status(Time now) const;
+    bool isStale(Time now) const;
+    /// Its absence is news: it was listed, or it has been found.
+    bool isExpected() const { return m_origin == Origin::Listed || m_readAt || m_busyReplies > 0; }
+    /// Known by its replies, or else by its port, to report no devices.
+    bool isHostOnly() const { return m_dialect && !m_dialect->vendor; }
+    /// A guessed port that has been tried and has shown nothing.
+    bool isFruitless() const { return !isExpected() && m_misses > 0; }
+
+    /// The last good one, however old.
+    const Scrape& scrape() const { return m_scrape; }
+    std::optional<Time> readAt() const { return m_readAt; }
+    const QUrl& url() const { return m_url; }
+
+private:
+    Result<Scrape> understand(const HttpReply& reply);
+    /// Changes the request where the reply shows that another would do better.
+    bool adaptTo(const HttpReply& reply);
+    void makeRequest();
+    Duration interval() const;
+    Time nextRegularPoll(Time askedAt, bool wasRegular) const;
+    Duration retryDelay(bool wasReached) const;
+
+    QUrl m_url;
+    Origin m_origin;
+    const PollSettings& m_settings;
+    const Dialect* m_dialect;
+    bool m_sendsCredentials;
+    bool m_sendsQuery = true;
+    std::shared_ptr<const HttpRequest> m_request;
+    QString m_address;
+
+    ScrapeReader m_reader;
+    Scrape m_scrape;
+    std::optional<Time> m_readAt;
+    std::optional<Time> m_firstAskedAt;
+    int m_misses = 0;
+    int m_busyReplies = 0;
+    bool m_missWasEmpty = false;
+    QString m_error;
+};
+
+} // namespace rackglass

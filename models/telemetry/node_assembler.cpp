@@ -1,0 +1,104 @@
+#include "models/telemetry/node_assembler.h"
+
+#include "models/core/text.h"
+
+namespace rackglass {
+namespace {
+
+NodeState stateFrom(const std::vector<Device>& devices)
+{
+    switch (std::ranges::min_element(devices, {}, &Device::state)->state) {
+    case DeviceState::Reporting: return NodeState::Up;
+    case DeviceState::Stale: return NodeState::Stale;
+    case DeviceState::NoAnswer: return NodeState::Down;
+    case DeviceState::Vanished: break;
+    }
+    return NodeState::NoDevices;
+}
+
+} // namespace
+
+NodeAssembler::NodeAssembler(QString name, Labels labels)
+    : m_name(std::move(name))
+    , m_labels(std::move(labels))
+{
+}
+
+Node NodeAssembler::assemble(Time now)
+{
+    Node node{.name = m_name, .labels = m_labels, .devices = m_slots.update(m_exporters, now)};
+    for (const Exporter* exporter : m_exporters) {
+        if (!exporter->isExpected())
+            continue;
+        node.exporters.push_back(exporter->status(now));
+        if (!node.host && node.exporters.back().state == ExporterState::Answering && !exporter->isStale(now))
+            node.host = exporter->scrape().host;
+    }
+
+    node.state = node.devices.empty() ? stateWithoutDevices(now) : stateFrom(node.devices);
+    // A lost device keeps its own state, but a node that has since fallen silent is down.
+    const auto failed = [](const ExporterStatus& status) { return status.state == ExporterState::Failed; };
+    if (node.state == NodeState::NoDevices && !node.devices.empty() && std::ranges::all_of(node.exporters, failed))
+        node.state = NodeState::Down;
+    if (node.state != NodeState::Up)
+        node.error = explain(node, now);
+
+    if (std::exchange(m_state, node.state) != node.state || !m_since)
+        m_since = now;
+    node.since = *m_since;
+    return node;
+}
+
+NodeState NodeAssembler::stateWithoutDevices(Time now) const
+{
+    bool answers = false;
+    bool listedFailed = false;
+    bool busy = false;
+    for (const Exporter* exporter : m_exporters) {
+        switch (exporter->state(now)) {
+        case ExporterState::Waiting: return NodeState::Pending;
+        case ExporterState::Busy: busy = true; break;
+        case ExporterState::Failed: listedFailed |= exporter->isExpected() && !exporter->isHostOnly(); break;
+        case ExporterState::Answering:
+        case ExporterState::Empty: answers = true; break;
+        }
+    }
+    if (busy)
+        return NodeState::Stale;
+    return answers && !listedFailed ? NodeState::NoDevices : NodeState::Down;
+}
+
+QString NodeAssembler::explain(const Node& node, Time now) const
+{
+    // Each cause once, with its ports: five refused guesses are one refusal.
+    std::vector<std::pair<QString, QStringList>> causes;
+    size_t considered = 0;
+    for (const Exporter* exporter : m_exporters) {
+        if (!node.devices.empty() && exporter->scrape().devices.empty())
+            continue;
+        ++considered;
+        const ExporterStatus status = exporter->status(now);
+        if (status.error.isEmpty())
+            continue;
+        auto cause = std::ranges::find(causes, status.error, &decltype(causes)::value_type::first);
+        if (cause == causes.end())
+            cause = causes.insert(causes.end(), {status.error, {}});
+        cause->second << QString::number(status.port);
+    }
+
+    if (causes.empty()) {
+        if (node.state == NodeState::NoDevices)
+            return node.host ? u"only host figures are exported"_s : u"no device is reported"_s;
+        return node.state == NodeState::Stale ? u"its readings are out of date"_s : QString();
+    }
+    // The rarest first: one 401 says more than four refusals.
+    std::ranges::stable_sort(causes, {}, [](const auto& cause) { return cause.second.size(); });
+    QStringList parts;
+    for (const auto& [error, ports] : causes) {
+        const QString where = (ports.size() == 1 ? u" (port %1)"_s : u" (ports %1)"_s).arg(ports.join(u", "));
+        parts << (considered == 1 ? error : error + where);
+    }
+    return parts.join(u"; ");
+}
+
+} // namespace rackglass

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/fleet/node.h"
+
+#include <QObject>
+
+namespace rackglass {
+
+/// Where readings come from. It lives on the collector's thread and starts by itself.
+class Source : public QObject
+{
+    Q_OBJECT
+
+public:
+    struct Changes
+    {
+        /// New or changed, and not yet judged: without faults, limits or health.
+        std::vector<Node> nodes;
+        /// Names that no longer stand for a node.
+        QStringList removed;
+    };
+
+    /// Everything since the last call. The first call gives every node.
+    virtual Changes takeChanges() = 0;
+
+Q_SIGNALS:
+    /// takeChanges() has something, where before it had nothing.
+    void changed();
+    /// For a source that polls once: every node has its verdict.
+    void finished();
+};
+
+} // namespace rackglass

@@ -1,0 +1,33 @@
+add_library(rackglass-widgets STATIC
+    charts/device_chart.cpp
+    dialogs/keys_dialog.cpp
+    heatmap/cell_colors.cpp
+    heatmap/cell_faces.cpp
+    heatmap/heatmap.cpp
+    heatmap/heatmap_canvas.cpp
+    heatmap/heatmap_layout.cpp
+    heatmap/heatmap_painter.cpp
+    heatmap/legend.cpp
+    pages/fleet_page.cpp
+    pages/fleet_picture.cpp
+    pages/welcome_page.cpp
+    panels/access_form.cpp
+    panels/attention_list.cpp
+    panels/details_panel.cpp
+    panels/device_table_view.cpp
+    panels/filter_box.cpp
+    panels/live_table_model.cpp
+    panels/probe_results.cpp
+    panels/side_panel.cpp
+    panels/status_bar.cpp
+    panels/summary_strip.cpp
+    panels/top_bar.cpp
+    panels/view_bar.cpp
+    theme/controls.cpp
+    theme/marks.cpp
+    theme/theme.cpp)
+
+qt_add_resources(rackglass-widgets looks PREFIX / BASE ../resources FILES ../resources/style.qss)
+
+target_link_libraries(rackglass-widgets PUBLIC rackglass-models Qt6::Widgets Qt6::Charts)
+target_precompile_headers(rackglass-widgets PRIVATE ${RACKGLASS_COMMON_HEADERS} <QFuture> <QPainter> <QWidget>)

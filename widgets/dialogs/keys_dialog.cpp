@@ -1,0 +1,36 @@
+#include "widgets/dialogs/keys_dialog.h"
+
+#include "widgets/theme/controls.h"
+
+#include <QFormLayout>
+
+namespace rackglass {
+
+KeysDialog::KeysDialog(QWidget* parent)
+    : QDialog(parent)
+{
+    setWindowTitle(tr("Keys"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    auto* layout = new QFormLayout(this);
+    layout->setContentsMargins(24, 20, 24, 20);
+    layout->setHorizontalSpacing(28);
+    layout->setVerticalSpacing(8);
+    for (const auto& [keys, effect] : {
+             std::pair{tr("1 to 5"), tr("Temperature, power, errors, utilisation, memory")},
+             {tr("M, T, G"), tr("Map, table, grouping")},
+             {tr("/"), tr("Filter")},
+             {tr("N, P"), tr("Next fault, previous fault")},
+             {tr("Arrows, Home, End"), tr("Move; with Shift, select a range")},
+             {tr("Ctrl+arrows, Space"), tr("Move without selecting, then add or remove a device")},
+             {tr("Shift+Space, Ctrl+A"), tr("Select the node, or everything")},
+             {tr("Enter"), tr("Go to the details")},
+             {tr("+, −, 0"), tr("Zoom in, zoom out, fit (also Ctrl+wheel)")},
+             {tr("Left, Right, R"), tr("In the table: sort by another column, or in reverse")},
+             {tr("Esc"), tr("Clear the selection, then the filter, then the zoom")},
+             {tr("F10"), tr("Clusters and theme")},
+         }) {
+        layout->addRow(plainLabel(keys), plainLabel(effect, "muted"));
+    }
+}
+
+} // namespace rackglass

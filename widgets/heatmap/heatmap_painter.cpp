@@ -1,0 +1,294 @@
+#include "widgets/heatmap/heatmap_painter.h"
+
+#include "models/core/format.h"
+#include "models/core/text.h"
+#include "models/fleet/details.h"
+#include "widgets/theme/marks.h"
+
+namespace rackglass {
+namespace {
+
+using Block = HeatmapLayout::Block;
+
+/// In font sizes; longer names lose their middle.
+constexpr double widestName = 14;
+/// In logical pixels.
+constexpr double badgeSide = 14;
+
+/// Of cells that share a pixel, the one to show.
+const Cell& worseOf(const Cell& a, const Cell& b)
+{
+    const auto rank = [](const Cell& cell) {
+        return std::tuple(isAlarm(cell.health) ? cell.health : Health::Ok, cell.state, cell.value);
+    };
+    return rank(b) > rank(a) ? b : a;
+}
+
+QString captionOf(const Summary& summary, Layer layer)
+{
+    QStringList parts;
+    if (layer == Layer::Errors) {
+        if (const int faults = summary.count(Severity::Critical) + summary.count(Severity::Warning))
+            parts << format::count(faults, u"fault");
+    } else if (const auto utilization = summary.utilization(); utilization && layer >= Layer::Utilization) {
+        parts << format::percent(*utilization) + u" busy"_s;
+    } else if (summary.hottest) {
+        parts << u"max "_s + format::celsius(summary.hottest->temperature);
+    }
+    if (const auto power = summary.power(); power && layer != Layer::Errors)
+        parts << format::watts(*power);
+    return parts.join(u" · ");
+}
+
+/// One run of the painter over one image.
+class Painting
+{
+public:
+    Painting(QImage& image, QPoint origin, const FleetView& view, const HeatmapLayout& layout, const Theme& theme)
+        : m_pixels(reinterpret_cast<QRgb*>(image.bits()))
+        , m_visible(origin, image.size())
+        , m_view(view)
+        , m_layout(layout)
+        , m_style(layout.style())
+        , m_theme(theme)
+        , m_colors(theme, view.layer, view.scale, layout.input().pixelRatio)
+        , m_painter(&image)
+    {
+        m_painter.translate(-origin);
+    }
+
+    void run(CellFaces& faces)
+    {
+        fill(m_visible, m_theme.window.rgb());
+        m_painter.setRenderHint(QPainter::Antialiasing);
+        for (const HeatmapLayout::Card& card : m_layout.cards()) {
+            if (card.rect.intersects(m_visible))
+                drawCard(card);
+        }
+        for (const Block& block : m_layout.blocks()) {
+            // Names lie left of their block, and can be in sight when it is not.
+            const QRect span = m_layout.spanIn(block, m_visible.adjusted(0, 0, m_style.nameWidth, 0));
+            for (int row = span.top(); row <= span.bottom(); row += m_style.fold) {
+                fillRow(block, row);
+                if (m_style.numberFont > 0)
+                    decorateRow(block, row, faces);
+            }
+        }
+        drawBadges();
+    }
+
+private:
+    QRgb* pixelAt(int x, int y) const
+    {
+        return m_pixels + (qsizetype(y - m_visible.top()) * m_visible.width()) + (x - m_visible.left());
+    }
+
+    void fill(const QRect& rect, QRgb color) { m_painter.fillRect(rect, QColor(color)); }
+
+    void fillPattern(const QRect& rect, const QImage& tile) const
+    {
+        const QRect area = rect & m_visible;
+        for (int y = area.top(); y <= area.bottom(); ++y) {
+            const auto* source = reinterpret_cast<const QRgb*>(tile.constScanLine(y % tile.height()));
+            for (int x = area.left(); x <= area.right(); ++x)
+                *pixelAt(x, y) = source[x % tile.width()];
+        }
+    }
+
+    void drawCard(const HeatmapLayout::Card& card)
+    {
+        if (m_style.titleHeight == 0)
+            return;
+        fill(card.rect & m_visible, m_theme.card.rgb());
+        if (m_style.numberFont > 0)
+            roundCorners(m_painter, card.rect, m_style.padding * 0.8, m_theme.window);
+        if (!card.group)
+            return;
+
+        const FleetView::Group& group = m_view.groups[*card.group];
+        const QRect line(card.rect.left() + m_style.padding, card.rect.top(), card.rect.width() - (2 * m_style.padding),
+                         m_style.titleHeight);
+        m_painter.setFont(fontOfSize(m_style.titleFont, m_style.numberFont > 0));
+        const QString title = m_painter.fontMetrics().elidedText(group.name, Qt::ElideMiddle, line.width());
+        const int free = line.width() - m_painter.fontMetrics().horizontalAdvance(title) - m_style.titleFont;
+        m_painter.setPen(m_theme.text);
+        m_painter.drawText(line, Qt::AlignVCenter | Qt::TextDontClip, title);
+        if (free < 5 * m_style.titleFont)
+            return;
+
+        const QString caption = captionOf(group.summary, m_view.layer);
+        m_painter.setFont(fontOfSize(m_style.titleFont * 7 / 8));
+        m_painter.setPen(m_theme.muted);
+        if (m_painter.fontMetrics().horizontalAdvance(caption) <= free)
+            m_painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, caption);
+    }
+
+    /// The cells of `row`, or the worst of those that are folded into its line.
+    std::span<const Cell> cellsToShow(const Block& block, int row, Health& ownHealth)
+    {
+        ownHealth = m_view.rows[row].ownHealth;
+        if (m_style.fold == 1)
+            return m_view.cellsOf(row);
+        m_folded.assign(size_t(block.rect.width() / m_style.pitch.width()), Cell());
+        for (int each = row; each < std::min(row + m_style.fold, block.firstRow + block.rowCount); ++each) {
+            std::ranges::transform(m_view.cellsOf(each), m_folded, m_folded.begin(), worseOf);
+            ownHealth = std::max(ownHealth, m_view.rows[each].ownHealth);
+        }
+        return m_folded;
+    }
+
+    void fillRow(const Block& block, int row)
+    {
+        Health ownHealth{};
+        const std::span<const Cell> cells = cellsToShow(block, row, ownHealth);
+        const QRect first = m_layout.rectIn(block, {row, 0});
+        const bool isSmall = m_style.numberFont == 0;
+        if (isSmall && isAlarm(ownHealth))
+            m_badges.emplace_back(ownHealth, first.center());
+
+        const int top = std::max(first.top(), m_visible.top());
+        const int bottom = std::min(first.bottom(), m_visible.bottom());
+        const int pitch = m_style.pitch.width();
+        const int width = m_view.rows[row].isBand ? pitch : first.width();
+        const int right = std::min(block.rect.right() - m_style.gap, m_visible.right()) + 1;
+        const qsizetype stride = m_visible.width();
+        int x = first.left() - pitch;
+        for (const Cell& cell : cells) {
+            x += pitch;
+            const int start = std::max(x, m_visible.left());
+            const int length = std::min(x + width, right) - start;
+            if (length <= 0 || top > bottom)
+                continue;
+            if (isSmall && isAlarm(cell.health))
+                m_badges.emplace_back(cell.health, QPoint(x + (width / 2), first.center().y()));
+
+            QRgb color = m_colors.flat(cell);
+            if (cell.state != CellState::Value && first.height() >= 4) {
+                if (const QImage& pattern = m_colors.pattern(cell.state); !pattern.isNull()) {
+                    fillPattern({start, top, length, bottom - top + 1}, pattern);
+                    continue;
+                }
+                color = m_colors.flat({.state = cell.state});
+            }
+            QRgb* line = pixelAt(start, top);
+            for (int y = top; y <= bottom; ++y, line += stride)
+                std::fill_n(line, length, color);
+        }
+    }
+
+    void decorateRow(const Block& block, int row, CellFaces& faces)
+    {
+        const FleetView::Row& data = m_view.rows[row];
+        const std::span<const Cell> cells = m_view.cellsOf(row);
+        Health worst = data.ownHealth;
+        for (int column = 0; const Cell& cell : cells) {
+            const QRect rect = m_layout.rectIn(block, {row, column++});
+            worst = std::max(worst, cell.health);
+            if (cell.state != CellState::NoSlot && (!data.isBand || isAlarm(cell.health)))
+                m_painter.drawImage(rect.topLeft(), faces.of(cell, m_colors.flat(cell)));
+        }
+        if (data.isBand)
+            labelBand(*data.node, m_layout.rectIn(block, {row, 0}, int(cells.size())));
+
+        QRect name = m_layout.rectIn(block, {row, -1});
+        const double side = std::min(m_style.nameFont * 1.1, name.height() + 1.0);
+        if (isAlarm(data.ownHealth)) {
+            const QPointF center(name.right() - (side * 0.6), name.top() + (name.height() / 2.0));
+            marks::drawBadge(m_painter, marks::squareAt(center, side), data.ownHealth, m_theme);
+        }
+        m_painter.setFont(fontOfSize(m_style.nameFont));
+        m_painter.setPen(isAlarm(worst) ? m_theme.textFor(worst) : m_theme.muted);
+        m_painter.drawText(name, Qt::AlignVCenter | Qt::TextDontClip,
+                           m_painter.fontMetrics().elidedText(data.node->name, Qt::ElideMiddle, name.width() - int(side)));
+    }
+
+    void labelBand(const Node& node, const QRect& band)
+    {
+        roundCorners(m_painter, band, cornerRadiusOf(band), m_theme.card);
+        QString text = node.isBadTarget ? u"bad target"_s : inWords(node.state);
+        if (const Duration age = m_view.snapshot->time - node.since; age >= 1min && !node.devices.empty())
+            text += u" · "_s + format::age(age);
+        m_painter.setFont(fontOfSize(std::min(m_style.numberFont, m_style.nameFont)));
+        QRect plate(0, band.top(), m_painter.fontMetrics().horizontalAdvance(text) + m_style.numberFont, band.height());
+        plate.moveLeft(band.center().x() - (plate.width() / 2));
+        const bool hidesMarks = std::ranges::any_of(node.devices, [&](const Device& device) {
+            const int left = band.left() + (device.slot * m_style.pitch.width());
+            return isAlarm(device.health) && left <= plate.right() && left + m_style.pitch.width() >= plate.left();
+        });
+        if (plate.width() > band.width() || hidesMarks)
+            return;
+        if (node.state == NodeState::Down || node.state == NodeState::Stale)
+            fill(plate, m_theme.absent.rgb());
+        m_painter.setPen(node.state == NodeState::Pending ? m_theme.muted : m_theme.text);
+        m_painter.drawText(plate, Qt::AlignCenter, text);
+    }
+
+    /// Small cells get a badge that is larger than they are. Where badges would pile up, the worst stands for all.
+    void drawBadges()
+    {
+        const int side = qRound(badgeSide * m_layout.input().pixelRatio);
+        const int perLine = (m_visible.width() / side) + 1;
+        std::vector<bool> taken(size_t(perLine) * size_t((m_visible.height() / side) + 1));
+        std::vector<std::pair<Health, QPoint>> shown;
+        for (const Health health : {Health::Critical, Health::Warning}) {
+            for (const auto& [badge, center] : m_badges) {
+                if (badge != health || !m_visible.contains(center))
+                    continue;
+                const QPoint inside = center - m_visible.topLeft();
+                if (auto spot = taken[(size_t(inside.y() / side) * size_t(perLine)) + size_t(inside.x() / side)]; !spot) {
+                    spot = true;
+                    shown.emplace_back(badge, center);
+                }
+            }
+        }
+
+        std::map<Health, QImage> pictures;
+        for (auto badge = shown.rbegin(); badge != shown.rend(); ++badge) {
+            QImage& picture = pictures[badge->first];
+            if (picture.isNull()) {
+                picture = QImage(side, side, QImage::Format_ARGB32_Premultiplied);
+                picture.fill(Qt::transparent);
+                QPainter painter(&picture);
+                marks::drawBadge(painter, picture.rect(), badge->first, m_theme);
+            }
+            const QPoint corner = badge->second - QPoint(side / 2, side / 2);
+            m_painter.drawImage(std::max(corner.x(), 0), std::max(corner.y(), 0), picture);
+        }
+    }
+
+    QRgb* m_pixels;
+    QRect m_visible;
+    const FleetView& m_view;
+    const HeatmapLayout& m_layout;
+    const HeatmapLayout::Style& m_style;
+    const Theme& m_theme;
+    CellColors m_colors;
+    QPainter m_painter;
+    std::vector<Cell> m_folded;
+    std::vector<std::pair<Health, QPoint>> m_badges;
+};
+
+} // namespace
+
+HeatmapLayout::Input HeatmapPainter::inputFor(const FleetView& view, QSize viewport, double pixelRatio)
+{
+    // Digits differ in width, so measure with a wide one.
+    QString name = view.longestName;
+    std::ranges::replace_if(name, [](QChar c) { return c.isDigit(); }, u'0');
+    constexpr int size = 13;
+    const double nameWidth = QFontMetricsF(fontOfSize(size)).horizontalAdvance(name) / size;
+
+    HeatmapLayout::Input input{.viewport = viewport, .pixelRatio = pixelRatio, .nameWidth = std::min(nameWidth, widestName)};
+    for (const FleetView::Group& group : view.groups)
+        input.groups.push_back({group.rowCount, group.columns});
+    return input;
+}
+
+void HeatmapPainter::paint(QImage& image, QPoint origin, const FleetView& view, const HeatmapLayout& layout,
+                           const Theme& theme)
+{
+    m_faces.prepare(layout.style(), theme);
+    Painting(image, origin, view, layout, theme).run(m_faces);
+}
+
+} // namespace rackglass

@@ -1,0 +1,163 @@
+#include "widgets/pages/welcome_page.h"
+
+#include "models/cluster/saved_clusters.h"
+#include "widgets/panels/access_form.h"
+#include "widgets/panels/probe_results.h"
+#include "widgets/panels/top_bar.h"
+#include "widgets/theme/controls.h"
+
+#include <QBoxLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QtConcurrentRun>
+
+namespace rackglass {
+
+WelcomePage::WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent)
+    : QWidget(parent)
+    , m_draft(std::move(draft))
+    , m_targets(new QPlainTextEdit(m_draft.targets.join(u'\n')))
+    , m_access(new AccessForm)
+    , m_name(new QLineEdit(m_draft.name))
+    , m_check(pushButton(tr("Check now")))
+    , m_open(pushButton({}, "primary"))
+    , m_error(wrappingLabel({}, "critical"))
+    , m_results(new ProbeResults)
+{
+    QPushButton* demo = pushButton(tr("Open the demo"));
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(plainLabel(m_draft.name.isEmpty() ? tr("Connect a cluster") : tr("Edit the cluster"), "headline"), 1);
+    heading->addWidget(plainLabel(tr("No cluster at hand?"), "muted"));
+    heading->addWidget(demo);
+
+    auto* columns = new QHBoxLayout;
+    columns->setSpacing(16);
+    columns->addWidget(makeForm(), 1);
+    columns->addWidget(m_results, 1);
+
+    auto* content = new QWidget;
+    content->setMaximumSize(1120, 720);
+    auto* contentLayout = new QVBoxLayout(content);
+    contentLayout->setContentsMargins(24, 20, 24, 20);
+    contentLayout->addLayout(heading);
+    contentLayout->addWidget(wrappingLabel(tr("Rackglass reads the exporters that your nodes already run: dcgm-exporter, "
+                                              "Gaudi's, AMD's, nvidia_gpu_exporter and node_exporter."), "muted"));
+    contentLayout->addSpacing(10);
+    contentLayout->addLayout(columns, 1);
+
+    auto* centered = new QHBoxLayout;
+    centered->addWidget(content);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(new TopBar(tr("Clusters"), false, mainMenu, nullptr));
+    layout->addLayout(centered, 1);
+    setFocusProxy(m_targets);
+
+    m_pause.setSingleShot(true);
+    m_pause.callOnTimeout(this, &WelcomePage::probe);
+    connect(m_targets, &QPlainTextEdit::textChanged, this, &WelcomePage::noteEdit);
+    connect(m_access, &AccessForm::changed, this, &WelcomePage::noteEdit);
+    connect(m_check, &QPushButton::clicked, this, &WelcomePage::probe);
+    connect(m_open, &QPushButton::clicked, this, &WelcomePage::open);
+    connect(m_name, &QLineEdit::returnPressed, m_open, &QPushButton::click);
+    connect(demo, &QPushButton::clicked, this, &WelcomePage::demoChosen);
+    noteEdit();
+}
+
+QWidget* WelcomePage::makeForm()
+{
+    m_targets->setAccessibleName(tr("Nodes"));
+    m_targets->setTabChangesFocus(true);
+    m_targets->setPlaceholderText(tr("gpu[001-128]\nlab[1-4]:9400 rack=r02\nhttps://dgx-01:9400/metrics"));
+    m_name->setAccessibleName(tr("Cluster name"));
+    m_name->setPlaceholderText(tr("A name to save it under"));
+    m_error->setObjectName("welcomeError");
+    m_error->hide();
+    m_access->setAccess(m_draft.access);
+    m_access->setVisible(m_draft.access != Access());
+
+    QPushButton* more = pushButton(tr("Credentials and certificates…"), "flat");
+    connect(more, &QPushButton::clicked, this, [this] { m_access->setVisible(m_access->isHidden()); });
+    const auto nameButton = [this] { m_open->setText(m_name->text().trimmed().isEmpty() ? tr("Open") : tr("Save and open")); };
+    connect(m_name, &QLineEdit::textChanged, this, nameButton);
+    nameButton();
+
+    auto* tools = new QHBoxLayout;
+    tools->addWidget(more);
+    tools->addStretch();
+    tools->addWidget(m_check);
+    auto* save = new QHBoxLayout;
+    save->addWidget(m_name, 1);
+    save->addWidget(m_open);
+
+    auto* form = new QFrame;
+    setRole(form, "card");
+    auto* layout = new QVBoxLayout(form);
+    layout->setContentsMargins(16, 16, 16, 16);
+    layout->setSpacing(8);
+    layout->addWidget(plainLabel(tr("Nodes"), "heading"));
+    layout->addWidget(wrappingLabel(tr("Hosts, ranges or URLs, one to a line, with any labels after them. "
+                                       "A bare host is tried on the usual ports."), "muted"));
+    layout->addWidget(m_targets, 1);
+    layout->addLayout(tools);
+    layout->addWidget(m_access);
+    layout->addWidget(m_error);
+    layout->addLayout(save);
+    return form;
+}
+
+ClusterConfig WelcomePage::config() const
+{
+    ClusterConfig config = m_draft;
+    config.name = m_name->text().trimmed();
+    config.targets = m_targets->toPlainText().trimmed().split(u'\n', Qt::SkipEmptyParts);
+    config.access = m_access->access();
+    return config;
+}
+
+void WelcomePage::showError(const QString& message)
+{
+    m_error->setText(message);
+    m_error->setVisible(!message.isEmpty());
+}
+
+void WelcomePage::noteEdit()
+{
+    const QString text = m_targets->toPlainText();
+    const bool wasPasted = text.size() - std::exchange(m_lastLength, text.size()) > 1;
+    const bool hasNodes = !text.trimmed().isEmpty() || !m_draft.nodesFile.isEmpty();
+    m_open->setEnabled(hasNodes);
+    m_check->setEnabled(hasNodes);
+    m_pause.stop();
+    showError({});
+    if (!hasNodes)
+        m_results->stop(tr("The nodes that answer will be listed here."));
+    else if (m_access->access().provesIdentity() || text.contains(u'@')) // half a name is some other host
+        m_results->stop(tr("Credentials are sent only when you press Check now."));
+    else
+        m_pause.start(wasPasted ? 0ms : 800ms);
+}
+
+void WelcomePage::probe()
+{
+    m_results->probe(config());
+}
+
+void WelcomePage::open()
+{
+    const ClusterConfig chosen = config();
+    const auto ifTaken = chosen.name == m_draft.name ? saved::IfTaken::Replace : saved::IfTaken::Refuse;
+    m_open->setEnabled(false);
+    QtConcurrent::run([chosen, ifTaken] {
+        return ClusterSetup::prepare(chosen).and_then(
+            [&](const ClusterSetup&) { return chosen.name.isEmpty() ? Result<>() : saved::saveCluster(chosen, ifTaken); });
+    }).then(this, [this, chosen](const Result<>& done) {
+        m_open->setEnabled(true);
+        if (done)
+            Q_EMIT clusterChosen(chosen);
+        else
+            showError(done.error());
+    });
+}
+
+} // namespace rackglass

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/cluster/cluster_config.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QLabel;
+class QLineEdit;
+class QMenu;
+class QPlainTextEdit;
+class QPushButton;
+
+namespace rackglass {
+
+class AccessForm;
+class ProbeResults;
+
+/// Where a cluster is set up: paste nodes, see which answer, and save them under a name.
+class WelcomePage : public QWidget
+{
+    Q_OBJECT
+
+public:
+    /// Starts from `draft`. If that has a name, saving under it replaces that cluster.
+    WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent = nullptr);
+
+    void showError(const QString& message);
+
+Q_SIGNALS:
+    /// It has been saved if it has a name.
+    void clusterChosen(const rackglass::ClusterConfig& config);
+    void demoChosen();
+
+private:
+    QWidget* makeForm();
+    ClusterConfig config() const;
+    void noteEdit();
+    void probe();
+    void open();
+
+    ClusterConfig m_draft;
+    QPlainTextEdit* m_targets;
+    AccessForm* m_access;
+    QLineEdit* m_name;
+    QPushButton* m_check;
+    QPushButton* m_open;
+    QLabel* m_error;
+    ProbeResults* m_results;
+    QTimer m_pause;
+    qsizetype m_lastLength = 0;
+};
+
+} // namespace rackglass

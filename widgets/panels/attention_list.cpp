@@ -1,0 +1,208 @@
+#include "widgets/panels/attention_list.h"
+
+#include "models/core/format.h"
+#include "models/core/text.h"
+#include "models/fleet/details.h"
+#include "widgets/panels/live_table_model.h"
+#include "widgets/theme/marks.h"
+
+#include <QHeaderView>
+#include <QScopedValueRollback>
+#include <QStyledItemDelegate>
+
+namespace rackglass {
+
+class FindingModel : public LiveTableModel
+{
+public:
+    using LiveTableModel::LiveTableModel;
+
+    const Finding& at(int row) const { return view().findings[row]; }
+    int columnCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : 1; }
+
+    QVariant data(const QModelIndex& index, int role) const override
+    {
+        const Finding& finding = at(index.row());
+        const Fault& fault = *finding.fault;
+        if (role == Qt::DisplayRole)
+            return u"%1, %2: %3. %4"_s.arg(finding.place(), nameOf(fault.severity), fault.summary, fault.action);
+        if (role == Qt::ToolTipRole)
+            return u"<p>%1</p><p>→ %2</p>"_s.arg(fault.summary.toHtmlEscaped(), fault.action.toHtmlEscaped());
+        return {};
+    }
+
+protected:
+    int rowsIn(const FleetView& fleet) const override { return int(fleet.findings.size()); }
+};
+
+namespace {
+
+constexpr int findingHeight = 76;
+
+class FindingDelegate : public QStyledItemDelegate
+{
+public:
+    FindingDelegate(FindingModel* model, const Clock& clock)
+        : QStyledItemDelegate(model)
+        , m_model(*model)
+        , m_clock(clock)
+    {
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        const Theme& theme = Theme::current();
+        const Finding& finding = m_model.at(index.row());
+        const Health health = healthWith(finding.fault->severity);
+        const QRectF card = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -6.5);
+        painter->save();
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(option.state & QStyle::State_HasFocus ? theme.accent : theme.card);
+        painter->setBrush(option.state & QStyle::State_Selected ? theme.raised : theme.card);
+        painter->drawRoundedRect(card, 8, 8);
+        if (isAlarm(health))
+            painter->fillRect(QRectF(option.rect.left(), card.top() + 8, 3, card.height() - 16), theme.fillFor(health));
+
+        QRectF line(card.left() + 14, card.top() + 7, card.width() - 26, 19);
+        const auto write = [painter](const QRectF& area, const QFont& font, const QColor& color, const QString& text,
+                                     Qt::Alignment alignment = Qt::AlignLeft, Qt::TextElideMode elide = Qt::ElideRight) {
+            painter->setFont(font);
+            painter->setPen(color);
+            painter->drawText(area, int(alignment | Qt::AlignVCenter), painter->fontMetrics().elidedText(text, elide, int(area.width())));
+        };
+        marks::drawBadge(*painter, QRectF(line.left(), line.top() + 2, 15, 15), health, theme);
+        const QString age = ageOf(*finding.fault, m_clock.now());
+        write(line, fontOfSize(11), theme.muted, age, Qt::AlignRight);
+        write(line.adjusted(21, 0, -painter->fontMetrics().horizontalAdvance(age) - 8, 0), fontOfSize(13, true),
+              theme.text, finding.place(), Qt::AlignLeft, Qt::ElideMiddle);
+        write(line.translated(0, 19), fontOfSize(12), theme.text, finding.fault->summary);
+        write(line.translated(0, 37), fontOfSize(12), theme.muted, u"→ "_s + finding.fault->action);
+        painter->restore();
+    }
+
+private:
+    const FindingModel& m_model;
+    const Clock& m_clock;
+};
+
+} // namespace
+
+// A table with one column, because a QListView lays out every row whenever one changes.
+AttentionList::AttentionList(Selection& selection, const Clock& clock, QWidget* parent)
+    : QTableView(parent)
+    , m_selection(selection)
+    , m_model(new FindingModel(this))
+{
+    setAccessibleName(tr("Needs attention"));
+    setObjectName("attention");
+    setModel(m_model);
+    setItemDelegate(new FindingDelegate(m_model, clock));
+    setSelectionMode(SingleSelection);
+    setVerticalScrollMode(ScrollPerPixel);
+    setTabKeyNavigation(false);
+    setShowGrid(false);
+    horizontalHeader()->hide();
+    horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    verticalHeader()->hide();
+    verticalHeader()->setDefaultSectionSize(findingHeight);
+
+    connect(this, &QTableView::clicked, this, &AttentionList::choose);
+    connect(&selection, &Selection::changed, this, [this] {
+        const auto& cursor = m_selection.cursor();
+        if (currentIndex().isValid() && (!cursor || cursor->node != m_model->at(currentIndex().row()).node->name))
+            follow(-1);
+    });
+}
+
+void AttentionList::setView(ViewPointer view)
+{
+    const ViewPointer old = std::exchange(m_view, std::move(view));
+    const Finding before = currentIndex().isValid() ? m_model->at(currentIndex().row()) : Finding();
+    const QScopedValueRollback following(m_isFollowing, true);
+    m_model->setView(m_view);
+    if (before.node) {
+        const auto same = std::ranges::find_if(m_view->findings, [&before](const Finding& finding) {
+            return finding.fault->isSameAs(*before.fault) && finding.node->name == before.node->name;
+        });
+        follow(same == m_view->findings.end() ? -1 : int(same - m_view->findings.begin()));
+    }
+    setAccessibleDescription(m_view->findings.empty() ? placeholder() : QString());
+    viewport()->update();
+}
+
+/// Moves the highlight, and nothing else.
+void AttentionList::follow(int row)
+{
+    const QScopedValueRollback following(m_isFollowing, true);
+    selectionModel()->setCurrentIndex(m_model->index(row, 0), QItemSelectionModel::ClearAndSelect);
+    if (row < 0)
+        clearSelection();
+}
+
+void AttentionList::step(int direction)
+{
+    const int rows = m_model->rowCount();
+    if (rows == 0)
+        return;
+    const int from = currentIndex().isValid() ? currentIndex().row() : std::min(-direction, 0);
+    setCurrentIndex(m_model->index((from + direction + rows) % rows, 0));
+    choose(currentIndex());
+}
+
+void AttentionList::currentChanged(const QModelIndex& current, const QModelIndex& previous)
+{
+    if (m_isFollowing)
+        return;
+    QTableView::currentChanged(current, previous);
+    choose(current);
+}
+
+void AttentionList::focusInEvent(QFocusEvent* event)
+{
+    // Qt makes the first row current here. Tabbing past must not cost the user the selection.
+    const QScopedValueRollback following(m_isFollowing, true);
+    QTableView::focusInEvent(event);
+}
+
+void AttentionList::choose(const QModelIndex& index)
+{
+    if (!index.isValid())
+        return;
+    const Finding& finding = m_model->at(index.row());
+    if (finding.fault->slot)
+        m_selection.select({finding.node->name, *finding.fault->slot});
+    else
+        m_selection.selectNode(finding.node->name);
+    Q_EMIT chosen();
+}
+
+QString AttentionList::placeholder() const
+{
+    if (!m_view || m_view->total.nodes == 0)
+        return {};
+    const Summary& total = m_view->total;
+    if (const int hidden = total.count(Severity::Critical) + total.count(Severity::Warning) + total.count(Severity::Notice))
+        return tr("The filter hides %1.").arg(format::count(hidden, u"fault"));
+    if (total.nodesPending > 0)
+        return tr("Waiting for %1…").arg(format::count(total.nodesPending, u"node"));
+    if (total.unknown > 0)
+        return tr("No fault is known, but there is no present reading from %1.").arg(format::count(total.unknown, u"device"));
+    return tr("No faults on %1.").arg(format::count(total.devices, u"device"));
+}
+
+void AttentionList::paintEvent(QPaintEvent* event)
+{
+    QTableView::paintEvent(event);
+    if (m_model->rowCount() > 0)
+        return;
+    QPainter painter(viewport());
+    painter.setRenderHint(QPainter::Antialiasing);
+    const QRectF card(0.5, 0.5, viewport()->width() - 1, findingHeight - 7);
+    painter.setPen(hasFocus() ? Theme::current().accent : Theme::current().card);
+    painter.setBrush(Theme::current().card);
+    painter.drawRoundedRect(card, 8, 8);
+    painter.setPen(Theme::current().muted);
+    painter.drawText(card.adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, placeholder());
+}
+
+} // namespace rackglass

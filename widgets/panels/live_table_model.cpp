@@ -1,0 +1,23 @@
+#include "widgets/panels/live_table_model.h"
+
+namespace rackglass {
+
+void LiveTableModel::setView(ViewPointer view)
+{
+    const int rows = rowsIn(*view);
+    if (rows < m_rows) {
+        beginRemoveRows({}, rows, m_rows - 1);
+        m_rows = rows;
+        endRemoveRows();
+    }
+    m_view = std::move(view);
+    if (m_rows > 0)
+        Q_EMIT dataChanged(index(0, 0), index(m_rows - 1, columnCount() - 1));
+    if (rows > m_rows) {
+        beginInsertRows({}, m_rows, rows - 1);
+        m_rows = rows;
+        endInsertRows();
+    }
+}
+
+} // namespace rackglass

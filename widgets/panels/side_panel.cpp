@@ -1,0 +1,70 @@
+#include "widgets/panels/side_panel.h"
+
+#include "models/core/format.h"
+#include "widgets/theme/controls.h"
+
+#include <QBoxLayout>
+
+namespace rackglass {
+
+SidePanel::SidePanel(const Cluster& cluster, Selection& selection, QWidget* parent)
+    : QSplitter(Qt::Vertical, parent)
+    , m_clock(cluster.clock())
+    , m_selection(selection)
+    , m_count(plainLabel({}, "muted"))
+    , m_attention(new AttentionList(selection, m_clock))
+    , m_details(new DetailsPanel(cluster.history()))
+{
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(plainLabel(tr("Needs attention"), "heading"));
+    heading->addStretch();
+    heading->addWidget(m_count);
+
+    auto* top = new QWidget;
+    auto* layout = new QVBoxLayout(top);
+    layout->setContentsMargins(0, 6, 0, 0);
+    layout->setSpacing(10);
+    layout->addLayout(heading);
+    layout->addWidget(m_attention);
+
+    addWidget(top);
+    addWidget(m_details);
+    setChildrenCollapsible(false);
+    setHandleWidth(8);
+    setSizes({3500, 6500}); // as proportions
+    m_details->hide();
+
+    connect(&selection, &Selection::changed, this, &SidePanel::refreshDetails);
+    // Ages and charts move on even when no node has anything new.
+    auto* ticker = new QTimer(this);
+    ticker->callOnTimeout(this, [this] {
+        m_attention->viewport()->update();
+        refreshDetails();
+    });
+    ticker->start(1s);
+}
+
+void SidePanel::setView(ViewPointer view)
+{
+    m_view = std::move(view);
+    m_attention->setView(m_view);
+    const Summary& summary = m_view->summary;
+    QStringList counts;
+    if (const int faults = summary.count(Severity::Critical) + summary.count(Severity::Warning))
+        counts << format::count(faults, u"fault");
+    if (const int notices = summary.count(Severity::Notice))
+        counts << format::count(notices, u"notice");
+    m_count->setText(counts.join(u" · "));
+    refreshDetails();
+}
+
+void SidePanel::refreshDetails()
+{
+    const Time now = m_clock.now();
+    const auto details = m_view ? describeSelection(m_selection.cells(), *m_view->snapshot, now) : std::nullopt;
+    if (details)
+        m_details->present(*details, *m_view, now);
+    m_details->setVisible(details.has_value());
+}
+
+} // namespace rackglass

@@ -1,0 +1,43 @@
+#include "widgets/panels/status_bar.h"
+
+#include "models/core/format.h"
+#include "widgets/theme/controls.h"
+
+#include <QHBoxLayout>
+
+namespace rackglass {
+
+StatusBar::StatusBar(const Cluster& cluster, const LiveView& live, QWidget* parent)
+    : QFrame(parent)
+    , m_cluster(cluster)
+    , m_live(live)
+    , m_status(plainLabel({}, "muted"))
+{
+    setRole(this, "bar");
+    m_status->setObjectName("status");
+    m_status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(16, 5, 16, 5);
+    layout->addWidget(m_status, 1);
+    layout->addWidget(plainLabel(tr("1–5 metric     + − zoom     N next fault     ? keys"), "muted"));
+
+    connect(&live, &LiveView::changed, this, &StatusBar::refresh);
+    auto* ticker = new QTimer(this);
+    ticker->callOnTimeout(this, &StatusBar::refresh);
+    ticker->start(1s);
+}
+
+void StatusBar::refresh()
+{
+    const Summary& total = m_live.view()->total;
+    QStringList parts{m_cluster.config().isSimulated ? tr("Simulated data") : tr("Live"),
+                      tr("every %1 s").arg(toSeconds(m_cluster.interval()))};
+    if (total.oldestReading)
+        parts << tr("oldest reading %1").arg(format::age(m_cluster.clock().now() - *total.oldestReading));
+    parts << tr("%1 of %2 reporting").arg(format::number(total.nodesUp), format::count(total.nodes, u"node"));
+    if (total.nodesPending > 0)
+        parts << tr("waiting for %1").arg(format::number(total.nodesPending));
+    m_status->setText(parts.join(u" · "));
+}
+
+} // namespace rackglass
