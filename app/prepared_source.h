@@ -13,7 +13,10 @@ struct SourceChoice
     QString savedName;
     std::optional<int> demoSize;
 
-    bool isEmpty() const { return config.targets.isEmpty() && config.nodesFile.isEmpty() && savedName.isEmpty() && !demoSize; }
+    bool isEmpty() const
+    {
+        return config.targets.isEmpty() && config.nodesFile.isEmpty() && savedName.isEmpty() && !demoSize;
+    }
 };
 
 /// A cluster that is ready to be polled, with the fleet behind it if that is the demo.

@@ -1,0 +1,45 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Network Test)
+find_package(ZLIB REQUIRED)
+
+add_library(test-support STATIC
+    support/fixtures.cpp
+    support/manual_clock.h
+    support/suite.cpp
+    support/test_server.cpp)
+target_link_libraries(test-support PUBLIC rackglass-models Qt6::Network Qt6::Test PRIVATE ZLIB::ZLIB)
+target_precompile_headers(test-support PRIVATE ${RACKGLASS_COMMON_HEADERS})
+
+# One program for many suites, which links and lints much faster. CTest runs each file's suite by itself.
+function(rackglass_tests target)
+    add_executable(${target} ${ARGN})
+    target_link_libraries(${target} PRIVATE test-support)
+    target_precompile_headers(${target} PRIVATE ${RACKGLASS_COMMON_HEADERS} <QTest>)
+    list(FILTER ARGN INCLUDE REGEX "_test\\.cpp$")
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source STEM suite)
+        add_test(NAME ${suite} COMMAND ${target} ${suite})
+        set_tests_properties(${suite} PROPERTIES LABELS ${target})
+    endforeach()
+endfunction()
+
+rackglass_tests(model-tests
+    models/captures_test.cpp
+    models/dialects_test.cpp
+    models/exposition_test.cpp
+    models/faults_test.cpp
+    models/fleet_view_test.cpp
+    models/inventory_test.cpp
+    models/main.cpp
+    models/polling_test.cpp)
+
+rackglass_tests(app-tests
+    app/command_line_test.cpp
+    app/main.cpp
+    app/window_test.cpp
+    widgets/heatmap_test.cpp)
+target_link_libraries(app-tests PRIVATE rackglass-app)
+target_compile_definitions(app-tests PRIVATE RACKGLASS_PROGRAM="$<TARGET_FILE:rackglass>")
+add_dependencies(app-tests rackglass)
+
+add_executable(rackglass-bench benchmarks/bench.cpp)
+target_link_libraries(rackglass-bench PRIVATE rackglass-app)

@@ -9,10 +9,10 @@
 namespace rackglass::cli {
 namespace {
 
-constexpr const char* targetHelp
-    = "A TARGET is a host, host:port, [v6]:port, a URL, or a range such as 'gpu[001-128]'. A bare host is tried on\n"
-      "the usual ports of the exporters. KEY=VALUE after targets labels them, as in 'gpu[01-16]' rack=r01.\n"
-      "With no target, --nodes, --cluster or --demo, the last cluster is used.";
+constexpr const char* targetHelp =
+    "A TARGET is a host, host:port, [v6]:port, a URL, or a range such as 'gpu[001-128]'. A bare host is tried on\n"
+    "the usual ports of the exporters. KEY=VALUE after targets labels them, as in 'gpu[01-16]' rack=r01.\n"
+    "With no target, --nodes, --cluster or --demo, the last cluster is used.";
 
 CLI::Option* addText(CLI::App& app, const std::string& name, QString& target, const std::string& type,
                      const std::string& help)
@@ -57,7 +57,8 @@ void addSource(CLI::App& app, SourceChoice& source)
         app.add_option_function<std::vector<std::string>>("TARGET", storeTargets, "Nodes to poll")->type_name(""),
         addText(app, "--nodes", config.nodesFile, "FILE", "A file with one target on each line"),
         addText(app, "--cluster", source.savedName, "NAME", "A saved cluster"),
-        app.add_flag_callback("--demo", [&source] { source.demoSize = demo::defaultSize; }, "A simulated fleet of 128 nodes"),
+        app.add_flag_callback(
+            "--demo", [&source] { source.demoSize = demo::defaultSize; }, "A simulated fleet of 128 nodes"),
     };
     for (CLI::Option* choice : choices) {
         for (CLI::Option* other : choices) {
@@ -133,13 +134,15 @@ QString usageError(const CLI::App& app, const CLI::ParseError& error)
 
 Command parseCommandLine(int argc, const char* const* argv)
 {
-    CLI::App app("Shows every GPU and Gaudi of a cluster on one screen. With no subcommand, opens the window.", "rackglass");
+    CLI::App app("Shows every GPU and Gaudi of a cluster on one screen. With no subcommand, opens the window.",
+                 "rackglass");
     app.formatter(std::make_shared<HelpFormatter>());
     app.set_version_flag("--version", "rackglass " RACKGLASS_VERSION);
     app.require_subcommand(0, 1);
 
     CheckCommand check;
-    CLI::App& checkApp = *app.add_subcommand("check", "Poll once. Exit 0 fine, 1 warning, 2 critical, 3 could not check");
+    CLI::App& checkApp =
+        *app.add_subcommand("check", "Poll once. Exit 0 fine, 1 warning, 2 critical, 3 could not check");
     addSource(checkApp, check.source);
     checkApp.add_flag("--json", check.asJson, "Print every node, device and fault as JSON");
 
@@ -155,7 +158,9 @@ Command parseCommandLine(int argc, const char* const* argv)
 
     DemoCommand demo;
     CLI::App& demoApp = *app.add_subcommand("demo", "Serve a simulated fleet on loopback, and print its targets");
-    demoApp.add_option("--size", demo.size, "From 1 to 12500 (128)")->check(CLI::Range(1, demo::maxSize).description(""))->type_name("NODES");
+    demoApp.add_option("--size", demo.size, "From 1 to 12500 (128)")
+        ->check(CLI::Range(1, demo::maxSize).description(""))
+        ->type_name("NODES");
     demoApp.add_flag("--labels", demo.withLabels, "Print a name and a rack after each target");
     demoApp.add_flag("--plain", demo.isPlain, "Only healthy dcgm-exporters with 200 series each, for benchmarks");
 

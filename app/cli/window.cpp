@@ -11,7 +11,8 @@ namespace rackglass::cli {
 int run(const WindowCommand& command)
 {
     // Qt aborts where there is no display. A mistake in the source is still reported first.
-    const bool hasDisplay = !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty);
+    const bool hasDisplay =
+        !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty);
     if (!hasDisplay)
         qputenv("QT_QPA_PLATFORM", "offscreen");
     const auto application = makeApplication<QApplication>();

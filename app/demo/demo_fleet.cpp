@@ -18,9 +18,10 @@ Result<std::shared_ptr<DemoFleet>> DemoFleet::start(Simulation simulation, const
         fleet->m_config.targets << u"%1 name=%2 rack=%3"_s.arg(listeners->targets[node], simulation.nameOf(node),
                                                                simulation.rackOf(node));
     }
-    fleet->m_thread.emplace(u"demo"_s, [sockets = std::move(listeners->sockets), simulation, &clock, start = clock.now()]() mutable {
-        return std::make_unique<DemoServer>(std::move(sockets), simulation, clock, start);
-    });
+    fleet->m_thread.emplace(
+        u"demo"_s, [sockets = std::move(listeners->sockets), simulation, &clock, start = clock.now()]() mutable {
+            return std::make_unique<DemoServer>(std::move(sockets), simulation, clock, start);
+        });
     return fleet;
 }
 

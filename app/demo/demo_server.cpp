@@ -86,7 +86,8 @@ DemoServer::DemoServer(std::vector<Socket> listeners, Simulation simulation, con
             accept(socket);
         } else if (const auto found = m_connections.find(socket); found != m_connections.end()) {
             Connection& connection = found->second;
-            if (!(connection.unsent.empty() ? receive(connection) : send(connection, std::exchange(connection.unsent, {}))))
+            if (!(connection.unsent.empty() ? receive(connection)
+                                            : send(connection, std::exchange(connection.unsent, {}))))
                 m_connections.erase(found);
         }
     })
@@ -135,7 +136,8 @@ bool DemoServer::receive(Connection& connection)
     if (isMetrics)
         writeMetrics(m_reply, m_simulation, connection.node, elapsed, m_start);
     m_reply.insert(0, std::string(isMetrics ? "HTTP/1.1 200 OK" : "HTTP/1.1 404 Not Found")
-                       + "\r\nContent-Type: text/plain; version=0.0.4\r\nContent-Length: " + std::to_string(m_reply.size()) + "\r\n\r\n");
+                          + "\r\nContent-Type: text/plain; version=0.0.4\r\nContent-Length: "
+                          + std::to_string(m_reply.size()) + "\r\n\r\n");
     return send(connection, m_reply);
 }
 

@@ -57,7 +57,8 @@ public:
             for (int slice = 1; slice <= (isSliced ? slicesPerDevice : 1); ++slice) {
                 rows.push_back(row);
                 if (isSliced)
-                    rows.back().labels += ',' + labelText({{"GPU_I_PROFILE", "3g.40gb"}, {"GPU_I_ID", std::to_string(slice)}});
+                    rows.back().labels +=
+                        ',' + labelText({{"GPU_I_PROFILE", "3g.40gb"}, {"GPU_I_ID", std::to_string(slice)}});
             }
         }
         m_rows = std::move(rows);
@@ -96,8 +97,11 @@ public:
         for (Row& row : m_rows) {
             row.labels = labelText({{"uuid", uuidOf(row)}});
             line("nvidia_smi_gpu_info",
-                 row.labels + ',' + labelText({{"index", std::to_string(row.index)}, {"name", m_hardware.model},
-                                               {"pci_bus_id", pciOf(row)}, {"driver_version", m_hardware.driver}}),
+                 row.labels + ','
+                     + labelText({{"index", std::to_string(row.index)},
+                                  {"name", m_hardware.model},
+                                  {"pci_bus_id", pciOf(row)},
+                                  {"driver_version", m_hardware.driver}}),
                  1);
         }
         family("nvidia_smi_temperature_gpu", &DeviceSample::temperature);
@@ -175,7 +179,8 @@ public:
             line("node_cpu_seconds_total", label + R"(,mode="user")", 2e5 + (m_seconds * share));
         }
         line("node_load1", {}, cpus * share);
-        line("node_boot_time_seconds", {}, std::round(toSeconds((start - (24h * (3 + (m_node % 40)))).time_since_epoch())));
+        line("node_boot_time_seconds", {},
+             std::round(toSeconds((start - (24h * (3 + (m_node % 40)))).time_since_epoch())));
         line("node_memory_MemTotal_bytes", {}, 2'063'000 * mebibyte);
         line("node_memory_MemAvailable_bytes", {}, std::round(2'063'000 * (1 - share)) * mebibyte);
         const std::string disk = R"(fstype="xfs",mountpoint="/scratch")";
@@ -195,7 +200,10 @@ private:
 
     double freeMib(const DeviceSample& sample) const { return m_hardware.memoryMib - sample.memoryUsedMib; }
     static std::string jobOf(const Row& row) { return row.sample.job ? std::to_string(row.sample.job) : ""; }
-    std::string serialOf(const Row& row) const { return "SIM" + std::to_string(1'000'000 + (m_node * devicesPerNode) + row.index); }
+    std::string serialOf(const Row& row) const
+    {
+        return "SIM" + std::to_string(1'000'000 + (m_node * devicesPerNode) + row.index);
+    }
 
     static std::string pciOf(const Row& row)
     {
@@ -205,7 +213,8 @@ private:
 
     std::string uuidOf(const Row& row) const
     {
-        const std::array halves{scramble(quint64(m_node), quint64(row.index), 1), scramble(quint64(m_node), quint64(row.index), 2)};
+        const std::array halves{scramble(quint64(m_node), quint64(row.index), 1),
+                                scramble(quint64(m_node), quint64(row.index), 2)};
         const QByteArrayView bytes(reinterpret_cast<const char*>(halves.data()), sizeof halves);
         return QUuid::fromRfc4122(bytes).toByteArray(QUuid::WithoutBraces).toStdString();
     }
@@ -214,8 +223,9 @@ private:
     {
         std::array<char, 32> digits{};
         char* const limit = digits.data() + digits.size();
-        char* end = value == std::floor(value) ? std::to_chars(digits.data(), limit, qint64(value)).ptr
-                                               : std::to_chars(digits.data(), limit, value, std::chars_format::fixed, 3).ptr;
+        char* end = value == std::floor(value)
+                        ? std::to_chars(digits.data(), limit, qint64(value)).ptr
+                        : std::to_chars(digits.data(), limit, value, std::chars_format::fixed, 3).ptr;
         m_text.append(name);
         if (!labels.empty())
             m_text.append("{").append(labels).append("}");

@@ -111,14 +111,16 @@ DeviceSample Simulation::sample(int node, int device, Duration elapsed) const
     const Work work = workAt(node, seconds);
     const double load = work.load > 0 ? std::min(work.load + (0.05 * noise(1)), 1.0) : 0;
     // Heat follows the load slowly.
-    const double heat = (work.load + workAt(node, seconds - 8).load + workAt(node, seconds - 16).load
-                         + workAt(node, seconds - 24).load) / 4;
+    const double heat =
+        (work.load + workAt(node, seconds - 8).load + workAt(node, seconds - 16).load + workAt(node, seconds - 24).load)
+        / 4;
 
     DeviceSample sample{.job = work.job};
     sample.utilization = std::round(100 * load);
     sample.power = std::lerp(hardware.idlePower, hardware.powerLimit * 0.93, load) + (6 * noise(2));
-    sample.temperature = std::round(std::lerp(hardware.idleTemperature, hardware.loadedTemperature, heat)
-                                    + ((2 + (7 * heat)) * (chance(card, 6) - 0.5)) + (2 * chance(quint64(node), 7)) + noise(3));
+    sample.temperature =
+        std::round(std::lerp(hardware.idleTemperature, hardware.loadedTemperature, heat)
+                   + ((2 + (7 * heat)) * (chance(card, 6) - 0.5)) + (2 * chance(quint64(node), 7)) + noise(3));
     sample.memoryTemperature = sample.temperature + std::round(2 + (5 * heat));
     sample.memoryUsedMib = std::round(hardware.memoryMib * work.memory);
     sample.clockMhz = load > 0 ? hardware.clockMhz : 345;

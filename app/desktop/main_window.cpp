@@ -58,9 +58,11 @@ void MainWindow::setPage(QWidget* page, const QString& title, std::shared_ptr<de
     if (centralWidget())
         connect(centralWidget(), &QObject::destroyed, [old = m_demo] {});
     m_demo = std::move(demo);
+    QWidget* firstFocus = page->focusWidget();
     setCentralWidget(page);
+    page->show();
     setWindowTitle(tr("%1 – Rackglass").arg(title));
-    page->setFocus();
+    firstFocus->setFocus();
 }
 
 void MainWindow::open(const SourceChoice& choice)
@@ -71,7 +73,8 @@ void MainWindow::open(const SourceChoice& choice)
             showFleet(std::move(*source));
             return;
         }
-        auto* box = new QMessageBox(QMessageBox::NoIcon, tr("Cannot open the cluster"), source.error(), QMessageBox::Close, this);
+        auto* box = new QMessageBox(QMessageBox::NoIcon, tr("Cannot open the cluster"), source.error(),
+                                    QMessageBox::Close, this);
         box->setTextFormat(Qt::PlainText);
         box->setAttribute(Qt::WA_DeleteOnClose);
         box->open();

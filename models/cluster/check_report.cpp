@@ -122,9 +122,9 @@ QString headline(const FleetView& view)
         if (const int count = total.count(severity))
             parts << format::count(count, nameOf(severity));
     }
-    return u"%1: %2; %3 on %4 of %5"_s.arg(words[size_t(verdictOn(view))], parts.isEmpty() ? u"no faults"_s : parts.join(u", "),
-                                           format::count(total.reporting, u"device"), format::number(total.nodesUp),
-                                           format::count(total.nodes, u"node"));
+    return u"%1: %2; %3 on %4 of %5"_s.arg(
+        words[size_t(verdictOn(view))], parts.isEmpty() ? u"no faults"_s : parts.join(u", "),
+        format::count(total.reporting, u"device"), format::number(total.nodesUp), format::count(total.nodes, u"node"));
 }
 
 } // namespace
@@ -144,7 +144,8 @@ Verdict verdictOn(const FleetView& view)
 QString whyNotChecked(const FleetView& view)
 {
     const Node& first = *view.snapshot->nodes.front();
-    const QString others = view.total.nodes > 1 ? u" (and %1 more)"_s.arg(format::number(view.total.nodes - 1)) : QString();
+    const QString others =
+        view.total.nodes > 1 ? u" (and %1 more)"_s.arg(format::number(view.total.nodes - 1)) : QString();
     return u"No node could be read. %1: %2%3"_s.arg(first.name, first.error, others);
 }
 
@@ -159,7 +160,7 @@ QString reportAsText(const FleetView& view, bool isSimulated)
     for (const Finding& finding : view.findings) {
         const QString start = nameOf(finding.fault->severity).leftJustified(10) + finding.place().leftJustified(width);
         text += u"%1  %2\n%3  Next: %4\n"_s.arg(start, finding.fault->summary, QString(start.size(), u' '),
-                                               finding.fault->action);
+                                                finding.fault->action);
     }
     return text;
 }

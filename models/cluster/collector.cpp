@@ -17,7 +17,7 @@ bool isNews(const Node& now, const Node& before)
 {
     const auto sameFault = [](const Fault& a, const Fault& b) { return a.isSameAs(b) && a.severity == b.severity; };
     return now.state != before.state || !std::ranges::equal(now.faults, before.faults, sameFault)
-        || !std::ranges::equal(now.devices, before.devices, {}, &Device::state, &Device::state);
+           || !std::ranges::equal(now.devices, before.devices, {}, &Device::state, &Device::state);
 }
 
 } // namespace
@@ -79,7 +79,8 @@ bool Collector::apply(Source::Changes changes, Time now)
 
     const QSet<QString> removed(changes.removed.begin(), changes.removed.end());
     std::erase_if(m_nodes, [&removed](const NodePointer& node) { return removed.contains(node->name); });
-    std::ranges::sort(m_nodes, [](const NodePointer& a, const NodePointer& b) { return naturalLess(a->name, b->name); });
+    std::ranges::sort(m_nodes,
+                      [](const NodePointer& a, const NodePointer& b) { return naturalLess(a->name, b->name); });
     m_positions.clear();
     for (size_t i = 0; i < m_nodes.size(); ++i)
         m_positions.insert(m_nodes[i]->name, i);

@@ -39,8 +39,6 @@ Result<QString> fileOf(const QString& name)
     return clusterFolder().filePath(name + u".json"_s);
 }
 
-
-
 void readConfig(const Json& json, ClusterConfig& config)
 {
     int version = formatVersion;

@@ -39,7 +39,8 @@ public:
             m_faults.push_back(catalog.faultFor(code));
         // The gauge shows only the latest code, and a harmless one must not hide a serious one. So earlier codes stand
         // until the exporter shows none: as 0, or by dropping the series while it still reads the device.
-        const bool isClear = m_device.xids.empty() && (value(Metric::Temperature) || m_device.exportsXids);
+        const bool isClear =
+            m_device.xids.empty() && !m_device.isXidUnreadable && (value(Metric::Temperature) || m_device.exportsXids);
         if (isClear && m_device.state == DeviceState::Reporting)
             return;
         for (const Fault& fault : m_before) {
@@ -54,7 +55,8 @@ public:
         if (!failed) {
             keep(FaultKind::RowRemapFailure);
         } else if (*failed > 0) {
-            raise(FaultKind::RowRemapFailure, Severity::Critical, u"Row remapping failed: bad memory cannot be repaired"_s,
+            raise(FaultKind::RowRemapFailure, Severity::Critical,
+                  u"Row remapping failed: bad memory cannot be repaired"_s,
                   u"Take the GPU out of service, run NVIDIA's field diagnostic, and ask for a replacement"_s);
         }
     }
@@ -84,9 +86,10 @@ public:
         if (!errors) {
             keep(FaultKind::EccUncorrected);
         } else if (*errors > 0) {
-            raise(FaultKind::EccUncorrected, Severity::Warning,
-                  u"%1 since the driver was loaded"_s.arg(format::count(qsizetype(*errors), u"uncorrectable ECC error")),
-                  u"Distrust the jobs that ran on it, and reset the device when it is idle"_s);
+            raise(
+                FaultKind::EccUncorrected, Severity::Warning,
+                u"%1 since the driver was loaded"_s.arg(format::count(qsizetype(*errors), u"uncorrectable ECC error")),
+                u"Distrust the jobs that ran on it, and reset the device when it is idle"_s);
         }
     }
 
@@ -115,9 +118,8 @@ public:
         if (margin && std::max(*temperature, value(Metric::MemoryTemperature).value_or(0)) + *margin < lowestRealLimit)
             margin.reset();
         const double toOperating = margin.value_or(limits.operating - *temperature);
-        const double toSlowdown = margin && !value(Metric::SlowdownLimit)
-            ? *margin + limits.slowdown - limits.operating
-            : limits.slowdown - *temperature;
+        const double toSlowdown = margin && !value(Metric::SlowdownLimit) ? *margin + limits.slowdown - limits.operating
+                                                                          : limits.slowdown - *temperature;
 
         const auto report = [&](Severity severity, double left, QStringView limit, const QString& action) {
             const QString relation = left <= 0 ? u"at or above"_s : u"still close to"_s;
@@ -127,7 +129,8 @@ public:
                   action);
         };
         if (isReached(toSlowdown, FaultKind::Temperature, Severity::Critical))
-            report(Severity::Critical, toSlowdown, u"slowdown limit", u"Take the load off it, then check the cooling"_s);
+            report(Severity::Critical, toSlowdown, u"slowdown limit",
+                   u"Take the load off it, then check the cooling"_s);
         else if (isReached(toOperating, FaultKind::Temperature, Severity::Warning))
             report(Severity::Warning, toOperating, u"operating limit", u"Check the airflow, fans and heat sink"_s);
     }

@@ -10,8 +10,8 @@ constexpr size_t maxRememberedModels = 1000;
 
 std::vector<Fault> faultsOfExporters(const Node& node)
 {
-    const bool losesDevices = std::ranges::any_of(
-        node.devices, [](const Device& device) { return device.state == DeviceState::NoAnswer; });
+    const bool losesDevices =
+        std::ranges::any_of(node.devices, [](const Device& device) { return device.state == DeviceState::NoAnswer; });
     std::vector<Fault> faults;
     for (const ExporterStatus& exporter : node.exporters) {
         const auto name = [&exporter] {
@@ -60,7 +60,8 @@ std::vector<Fault> faultsOfNode(const Node& node)
                     u"Correct it in the list of nodes; until then it is not watched"_s);
     }
     if (node.state == NodeState::Down)
-        return only(FaultKind::NodeDown, Severity::Critical, u"No answer: "_s + node.error, adviceForOutage(node.error));
+        return only(FaultKind::NodeDown, Severity::Critical, u"No answer: "_s + node.error,
+                    adviceForOutage(node.error));
     if (node.state == NodeState::NoDevices && node.devices.empty()) {
         return only(FaultKind::NoDevices, Severity::Warning, u"No devices found: "_s + node.error,
                     u"Check that the node's GPU or Gaudi exporter is running and can reach the driver"_s);
@@ -71,8 +72,6 @@ std::vector<Fault> faultsOfNode(const Node& node)
     }
     return faultsOfExporters(node);
 }
-
-
 
 void setStart(Fault& fault, std::span<const Fault> before, bool isFirstContact, Time now)
 {

@@ -29,9 +29,11 @@ Result<> LimitTable::read(const QString& path)
                 .finish();
             entry.model = QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption);
             if (!entry.model.isValid())
-                throw std::invalid_argument(u"\"model\": %1: %2"_s.arg(pattern, entry.model.errorString()).toStdString());
+                throw std::invalid_argument(
+                    u"\"model\": %1: %2"_s.arg(pattern, entry.model.errorString()).toStdString());
             if (entry.limits.operating > entry.limits.slowdown)
-                throw std::invalid_argument(u"%1: \"operating_c\" is above \"slowdown_c\""_s.arg(pattern).toStdString());
+                throw std::invalid_argument(
+                    u"%1: \"operating_c\" is above \"slowdown_c\""_s.arg(pattern).toStdString());
             m_entries.push_back(entry);
         }
     });
@@ -40,9 +42,10 @@ Result<> LimitTable::read(const QString& path)
 Limits LimitTable::ofModel(Vendor vendor, const QString& model) const
 {
     // The built-in table ends with an entry for each vendor that fits any model.
-    return std::ranges::find_if(m_entries, [&](const Entry& entry) {
-               return entry.vendor == vendor && entry.model.match(model).hasMatch();
-           })->limits;
+    return std::ranges::find_if(
+               m_entries,
+               [&](const Entry& entry) { return entry.vendor == vendor && entry.model.match(model).hasMatch(); })
+        ->limits;
 }
 
 Limits withOwnLimits(Limits model, const Readings& readings)

@@ -25,7 +25,8 @@ constexpr std::array steps{
     Step{u"restart_vm", u"Restart the virtual machine", u"If it recurs, restart the virtual machine", true},
     Step{u"check_hardware", u"Check the card's seating and cables", u"Then check its seating and cables", true},
     Step{u"check_app", u"Debug the job's CUDA code", u"If it recurs, debug the job's CUDA code"},
-    Step{u"investigate_software", u"Look into the driver and firmware", u"If it recurs, look into the driver and firmware"},
+    Step{u"investigate_software", u"Look into the driver and firmware",
+         u"If it recurs, look into the driver and firmware"},
     Step{u"update_software", u"Update the driver and firmware", u"Then update the driver and firmware"},
     Step{u"run_diagnostics", u"Run NVIDIA's field diagnostic", u"Then run NVIDIA's field diagnostic"},
     Step{u"contact_support", u"Open a case with the vendor", u"If it recurs, open a case with the vendor"},
@@ -82,7 +83,7 @@ Result<> XidCatalog::read(const QString& path)
                 fault.action = u"%1. %2"_s.arg(fault.action, next);
             for (const int code : codes) {
                 fault.code = code;
-                fault.summary = u"%1 (Xid %2)"_s.arg(meaning, QString::number(code));
+                fault.summary = u"Xid %2: %1"_s.arg(meaning, QString::number(code));
                 m_faults.insert(code, fault);
             }
         }
@@ -95,7 +96,7 @@ Fault XidCatalog::faultFor(int code) const
         return *found;
     return {.kind = FaultKind::Xid,
             .severity = Severity::Warning,
-            .summary = u"An error that is not in the catalog (Xid %1)"_s.arg(code),
+            .summary = u"Xid %1: An error that is not in the catalog"_s.arg(code),
             .action = u"Read its line in the kernel log, and look the code up in NVIDIA's Xid catalog"_s,
             .code = code};
 }

@@ -47,10 +47,12 @@ void addReadings(Facts& facts, const Device& device)
             margin > 0 ? given(margin, format::celsius, u"%1 to its limit")
                        : given(device.limits.operating, format::celsius, u"limit %1"));
     add(facts, u"Memory temp.", given(last[Metric::MemoryTemperature], format::celsius));
-    reading(u"Power", given(last[Metric::Power], format::watts), given(device.limits.power, format::watts, u"limit %1"));
+    reading(u"Power", given(last[Metric::Power], format::watts),
+            given(device.limits.power, format::watts, u"limit %1"));
 
     const auto bySlices = [&device](auto member) {
-        const bool any = std::ranges::any_of(device.slices, [member](const Slice& s) { return (s.*member).has_value(); });
+        const bool any =
+            std::ranges::any_of(device.slices, [member](const Slice& s) { return (s.*member).has_value(); });
         return any ? u"over its slices"_s : QString();
     };
     reading(u"Utilisation", given(last[Metric::Utilization], format::percent), bySlices(&Slice::utilization));
@@ -121,8 +123,8 @@ void addNode(Facts& facts, const Node& node, Time now)
     add(facts, u"Labels", labels.join(u' '));
     for (const ExporterStatus& exporter : node.exporters) {
         const QString state = exporter.error.isEmpty() ? u"every "_s + format::age(exporter.interval) : exporter.error;
-        const QString skipped
-            = exporter.badLines > 0 ? format::count(exporter.badLines, u"bad line") + u" skipped"_s : QString();
+        const QString skipped =
+            exporter.badLines > 0 ? format::count(exporter.badLines, u"bad line") + u" skipped"_s : QString();
         add(facts, u"Exporter", dotted({exporter.name, state, skipped}) + u'\n' + exporter.address);
     }
 }
@@ -130,9 +132,11 @@ void addNode(Facts& facts, const Node& node, Time now)
 void addTotals(Facts& facts, const Summary& summary)
 {
     if (summary.devices > 0)
-        add(facts, u"Reporting", u"%1 of %2"_s.arg(whole(summary.reporting), format::count(summary.devices, u"device")));
+        add(facts, u"Reporting",
+            u"%1 of %2"_s.arg(whole(summary.reporting), format::count(summary.devices, u"device")));
     if (const auto& hottest = summary.hottest)
-        add(facts, u"Hottest", dotted({format::celsius(hottest->temperature), hottest->node->placeName(hottest->slot)}));
+        add(facts, u"Hottest",
+            dotted({format::celsius(hottest->temperature), hottest->node->placeName(hottest->slot)}));
     add(facts, u"Power", given(summary.power(), format::watts));
     if (const auto utilization = summary.utilization())
         add(facts, u"Utilisation", dotted({format::percent(*utilization), whole(summary.idle) + u" idle"_s}));
@@ -140,7 +144,8 @@ void addTotals(Facts& facts, const Summary& summary)
 
 Details describeDevice(const Node& node, const Device& device, Time now)
 {
-    Details details{.title = node.placeName(device.slot), .subtitle = device.card->model, .device = Place{node.name, device.slot}};
+    Details details{
+        .title = node.placeName(device.slot), .subtitle = device.card->model, .device = Place{node.name, device.slot}};
     std::ranges::copy_if(node.faults, std::back_inserter(details.faults),
                          [&device](const Fault& fault) { return !fault.slot || fault.slot == device.slot; });
     if (device.state != DeviceState::Reporting) {
@@ -237,7 +242,8 @@ std::optional<Details> describeSelection(const Selection::Cells& cells, const Sn
         return describeNode(*last.node, now);
 
     Details details{.title = format::count(summary.devices, u"device"),
-                    .subtitle = u"on "_s + (summary.nodes == 1 ? last.node->name : format::count(summary.nodes, u"node"))};
+                    .subtitle =
+                        u"on "_s + (summary.nodes == 1 ? last.node->name : format::count(summary.nodes, u"node"))};
     addTotals(details.readings, summary);
     add(details.readings, u"Faults",
         dotted({whole(summary.count(Severity::Critical)) + u" critical"_s,

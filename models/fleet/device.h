@@ -40,7 +40,7 @@ struct Card
 inline bool isReplacement(const Card& now, const Card& before)
 {
     return &now != &before && !now.identity.isEmpty() && !before.identity.isEmpty() && now.identity != before.identity
-        && now.identity != before.serial && before.identity != now.serial;
+           && now.identity != before.serial && before.identity != now.serial;
 }
 
 /// A MIG instance or a compute partition.
@@ -79,6 +79,8 @@ struct Device
     Health health = Health::Unknown;
     /// Whether the exporter has an Xid series for it, even one that reads 0.
     bool exportsXids = false;
+    /// It has one, but that holds a sentinel or garbage.
+    bool isXidUnreadable = false;
     /// It is listed without temperature, power or memory, and not for just one reply.
     bool isBlank = false;
     Time readAt;

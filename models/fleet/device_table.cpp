@@ -66,13 +66,11 @@ std::vector<std::optional<double>> ranksOfTexts(const std::vector<Line>& lines, 
 
 } // namespace
 
-
-
 QString heading(Column column)
 {
     static const std::array<QString, columnCount> headings{
-        u"Node"_s, u"#"_s, u"Health"_s, u"Temp °C"_s, u"Mem °C"_s, u"Power W"_s, u"Util %"_s, u"Mem %"_s, u"Errors"_s,
-        u"Model"_s, u"Status"_s,
+        u"Node"_s,   u"#"_s,     u"Health"_s, u"Temp °C"_s, u"Mem °C"_s, u"Power W"_s,
+        u"Util %"_s, u"Mem %"_s, u"Errors"_s, u"Model"_s,   u"Status"_s,
     };
     return headings[size_t(column)];
 }

@@ -54,9 +54,9 @@ template <>
 struct Names<FaultKind>
 {
     static constexpr std::array values{
-        "xid",           "remapped_rows",  "row_remap_failure", "ecc_uncorrected", "temperature",   "memory_temperature",
-        "vendor_health", "device_missing", "no_readings", "node_down",         "no_devices",      "exporter_down", "exporter_busy",
-        "bad_target",
+        "xid",           "remapped_rows",  "row_remap_failure", "ecc_uncorrected", "temperature", "memory_temperature",
+        "vendor_health", "device_missing", "no_readings",       "node_down",       "no_devices",  "exporter_down",
+        "exporter_busy", "bad_target",
     };
 };
 

@@ -124,8 +124,6 @@ bool isAmong(const std::vector<Enum>& values, Enum value)
     return std::ranges::find(values, value) != values.end();
 }
 
-
-
 /// None if the key is not a device's, and so a label.
 std::optional<Result<DeviceTest>> deviceTextTest(const QString& key, const TextTest& test)
 {
@@ -211,7 +209,8 @@ Result<> Filter::addTerm(const QString& term)
     if (key.isEmpty() || alternatives(value).isEmpty())
         return failure(u"%1 needs something on both sides of %2"_s.arg(term, relation));
     const auto addDeviceTerm = [this, isNegated](const DeviceTest& test) {
-        m_deviceTerms.emplace_back([=](const Node& node, const Device* device) { return test(node, device) != isNegated; });
+        m_deviceTerms.emplace_back(
+            [=](const Node& node, const Device* device) { return test(node, device) != isNegated; });
     };
 
     if (const NumberOf number = numberNamed(key); number || key == u"xid") {

@@ -119,7 +119,8 @@ private:
         const size_t first = m_view.cells.size();
         const bool isBand = node.devices.empty() || (node.state == NodeState::Down && !m_view.isFiltered);
         m_view.rows.push_back({&node, int(m_view.groups.size()), int(first), node.ownHealth(), isBand});
-        m_view.cells.resize(first + size_t(group.columns), isBand ? Cell{.state = stateWithoutDevices(node.state)} : Cell());
+        m_view.cells.resize(first + size_t(group.columns),
+                            isBand ? Cell{.state = stateWithoutDevices(node.state)} : Cell());
         if (node.name.size() > m_view.longestName.size())
             m_view.longestName = node.name;
 

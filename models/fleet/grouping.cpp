@@ -18,7 +18,8 @@ QStringView partOfName(QStringView name, int number)
             start = i;
             continue;
         }
-        const bool ends = i == name.size() || !name[i].isLetterOrNumber() || (name[i - 1].isDigit() && !name[i].isDigit());
+        const bool ends =
+            i == name.size() || !name[i].isLetterOrNumber() || (name[i - 1].isDigit() && !name[i].isDigit());
         if (ends && --number == 0)
             return name.sliced(start, i - start);
         if (ends)

@@ -19,7 +19,6 @@ public:
     /// By rack if there is such a label, else by a label that makes groups worth their titles, else not at all.
     static Grouping usualFor(const Snapshot& snapshot);
 
-    
     bool isNone() const { return m_key.isEmpty(); }
     QString title() const;
     /// Empty where the node lacks what is asked for.

@@ -34,6 +34,8 @@ Result<Target> parseTarget(QString text)
         return failure(u"its port is not a number from 1 to 65535"_s);
     if (url.scheme() != u"http" && url.scheme() != u"https")
         return failure(u"only http and https are supported"_s);
+    if (url.toString(QUrl::RemoveUserInfo).contains(u'@'))
+        return failure(u"in a password, write / as %2F, ? as %3F and # as %23"_s);
     if (!url.userInfo().isEmpty() && !hasScheme)
         return failure(u"a user name needs a whole URL, starting with http:// or https://"_s);
     // QUrl, like inet_aton, takes 10.1 for 10.0.0.1 and 010 for 8: a typo must not poll some other machine.
@@ -60,12 +62,13 @@ public:
     {
         static const QRegularExpression comment(uR"((^|\s)#.*)"_s);
         static const QRegularExpression label(uR"(^([A-Za-z_][\w.-]*)=(.*)$)"_s);
+        static const QRegularExpression spacedEquals(uR"(\s+=\s*|=\s+(?=[^\s=]+(\s|$)))"_s);
         ++m_line;
 
         // Labels belong to the targets before them.
         QStringList patterns;
         Labels labels;
-        for (const QString& word : splitWords(line.remove(comment))) {
+        for (const QString& word : splitWords(line.remove(comment).replace(spacedEquals, u"="_s))) {
             if (const auto match = label.match(word); match.hasMatch()) {
                 if (patterns.isEmpty())
                     reject(match.captured(1) + u"=…"_s, u"a label goes after its target, on the same line"_s);
@@ -122,7 +125,7 @@ private:
         for (const QString& address : addresses) {
             const auto target = parseTarget(address + query);
             if (!target) {
-                reject(address, target.error());
+                reject(address + query, target.error());
                 continue;
             }
             InventoryEntry& entry = entryNamed(name.isEmpty() ? target->url.host() : name);

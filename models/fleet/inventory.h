@@ -34,8 +34,6 @@ struct Inventory
 {
     std::vector<InventoryEntry> entries;
     std::vector<BadTarget> badTargets;
-
-    
 };
 
 /// Reads lines of targets, each optionally followed by KEY=VALUE labels. `origin` names the file in messages.

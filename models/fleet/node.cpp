@@ -28,8 +28,8 @@ QString Node::placeName(std::optional<int> slot) const
 
 const Node* Snapshot::find(const QString& name) const
 {
-    const auto found = std::ranges::partition_point(
-        nodes, [&](const NodePointer& node) { return naturalLess(node->name, name); });
+    const auto found =
+        std::ranges::partition_point(nodes, [&](const NodePointer& node) { return naturalLess(node->name, name); });
     return found != nodes.end() && (*found)->name == name ? found->get() : nullptr;
 }
 

@@ -37,9 +37,9 @@ void Summary::addDevice(const Node& node, const Device& device)
 
 void Summary::merge(const Summary& other)
 {
-    for (const auto counter : {&Summary::nodes, &Summary::nodesUp, &Summary::nodesPending, &Summary::devices,
-                               &Summary::reporting, &Summary::unknown, &Summary::idle, &Summary::powerReadings,
-                               &Summary::utilizationReadings}) {
+    for (const auto counter :
+         {&Summary::nodes, &Summary::nodesUp, &Summary::nodesPending, &Summary::devices, &Summary::reporting,
+          &Summary::unknown, &Summary::idle, &Summary::powerReadings, &Summary::utilizationReadings}) {
         this->*counter += other.*counter;
     }
     std::ranges::transform(faults, other.faults, faults.begin(), std::plus());

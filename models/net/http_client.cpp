@@ -95,7 +95,8 @@ void HttpClient::follow(Call call, const QUrl& location, HttpReply reply)
     const HttpAddress next(location);
     // Another host's readings would be shown under this node's name, and a step down to http is not verified.
     const bool allowed = next.host == request.address.host
-        && (location.scheme() == u"https" || (location.scheme() == u"http" && request.address.url.starts_with("http:")));
+                         && (location.scheme() == u"https"
+                             || (location.scheme() == u"http" && request.address.url.starts_with("http:")));
     if (allowed && ++call.redirects <= maxRedirects) {
         call.request = std::make_shared<HttpRequest>(HttpRequest{next, {}, request.connectTimeout, request.timeout});
         enqueue(std::move(call));

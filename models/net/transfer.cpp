@@ -154,8 +154,8 @@ QString Transfer::describe(CURLcode code) const
     case CURLE_WRITE_ERROR:
     case CURLE_FILESIZE_EXCEEDED:
         return code == CURLE_WRITE_ERROR && m_crowdedOut
-            ? u"the reply is too large to hold beside the other large replies"_s
-            : u"the reply is too large: the limit is %1 MiB"_s.arg(maxReplyBytes >> 20);
+                   ? u"the reply is too large to hold beside the other large replies"_s
+                   : u"the reply is too large: the limit is %1 MiB"_s.arg(maxReplyBytes >> 20);
     case CURLE_GOT_NOTHING: return u"the connection was closed without a reply"_s;
     case CURLE_PARTIAL_FILE: return u"the reply was cut short"_s;
     case CURLE_UNSUPPORTED_PROTOCOL:

@@ -10,7 +10,7 @@ constexpr size_t channelsPerShard = 32;
 int curlEvents(quint32 events)
 {
     return (events & (EPOLLIN | EPOLLHUP) ? CURL_CSELECT_IN : 0) | (events & EPOLLOUT ? CURL_CSELECT_OUT : 0)
-        | (events & EPOLLERR ? CURL_CSELECT_IN | CURL_CSELECT_OUT : 0);
+           | (events & EPOLLERR ? CURL_CSELECT_IN | CURL_CSELECT_OUT : 0);
 }
 
 } // namespace
@@ -59,8 +59,8 @@ int TransferLoop::onSocket(CURL* /*handle*/, curl_socket_t socket, int what, voi
 int TransferLoop::onTimer(CURLM* /*multi*/, long milliseconds, void* shard)
 {
     Shard& owner = *static_cast<Shard*>(shard);
-    owner.deadline = milliseconds < 0 ? Deadline::max()
-                                      : std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
+    owner.deadline =
+        milliseconds < 0 ? Deadline::max() : std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
     owner.loop->wakeBy(owner.deadline);
     return 0;
 }

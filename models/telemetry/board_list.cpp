@@ -81,8 +81,8 @@ BoardList::Entry* BoardList::entryFor(const Dialect& dialect, const exposition::
         const bool byUuid = !entry.uuid.empty() && !row.uuid.empty();
         const bool anonymous = !entry.index && !row.index && entry.uuid.empty() && row.uuid.empty();
         return entry.dialect == row.dialect && (byIndex || byUuid || anonymous)
-            && (!byIndex || entry.index == row.index) && (!byUuid || entry.uuid == row.uuid)
-            && entry.partition == row.partition;
+               && (!byIndex || entry.index == row.index) && (!byUuid || entry.uuid == row.uuid)
+               && entry.partition == row.partition;
     });
     if (found == m_entries.end())
         return m_entries.size() < maxEntries ? &m_entries.emplace_back(row) : nullptr;
@@ -138,8 +138,8 @@ BoardList::Entry* BoardList::boardOf(const Entry& partition)
     };
     Entry* best = nullptr;
     for (Entry& entry : m_entries) {
-        const bool candidate
-            = entry.dialect == partition.dialect && !entry.isPartition() && entry.serial == partition.serial;
+        const bool candidate =
+            entry.dialect == partition.dialect && !entry.isPartition() && entry.serial == partition.serial;
         if (candidate && (!best || likelihood(&entry) > likelihood(best)))
             best = &entry;
     }

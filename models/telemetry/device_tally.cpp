@@ -67,14 +67,16 @@ void DeviceTally::add(const ScrapePlan::Row& row, double value)
     } else if (std::get<Signal>(rule.target) == Signal::XidCode) {
         addXid(value);
     } else if (std::get<Signal>(rule.target) == Signal::XidCount) {
-        addXid(value > 0 ? row.xid : 0);
+        addXid(value > 0 ? row.xid : value);
     }
 }
 
 void DeviceTally::addXid(double code)
 {
-    if (code < 0 || code >= std::numeric_limits<quint16>::max() || code != std::floor(code))
+    if (code < 0 || code >= std::numeric_limits<quint16>::max() || code != std::floor(code)) {
+        m_device.isXidUnreadable = true;
         return;
+    }
     m_device.exportsXids = true;
     std::vector<int>& xids = m_device.xids;
     if (code > 0 && xids.size() < maxXidsPerDevice && std::ranges::find(xids, int(code)) == xids.end())

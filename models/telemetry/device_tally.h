@@ -13,6 +13,7 @@ class DeviceTally
 public:
     explicit DeviceTally(const Board& board);
 
+    /// `value` is NaN where the row has none.
     void add(const ScrapePlan::Row& row, double value);
     Device finish();
 

@@ -25,7 +25,7 @@ bool applies(const SeriesRule& rule, const exposition::Series& series)
         return true;
     // A suffix alone is weak evidence, so then the row must have the dialect's own index label.
     const bool namesDevice = std::ranges::any_of(dialect.labels.index, has)
-        || (!dialect.anyPrefix && std::ranges::any_of(dialect.labels.uuid, has));
+                             || (!dialect.anyPrefix && std::ranges::any_of(dialect.labels.uuid, has));
     return namesDevice && std::ranges::none_of(dialect.skipRowsWith, has);
 }
 

@@ -45,9 +45,9 @@ template <>
 struct Names<HostField>
 {
     static constexpr std::array values{
-        "host_cpu_idle_s",           "host_cpu_busy_s",    "host_load",          "host_boot_time_s",
-        "host_memory_total_mib",     "host_memory_available_mib", "host_disk_size_mib", "host_disk_free_mib",
-        "host_disk_available_mib",   "host_infiniband_active",
+        "host_cpu_idle_s",         "host_cpu_busy_s",           "host_load",          "host_boot_time_s",
+        "host_memory_total_mib",   "host_memory_available_mib", "host_disk_size_mib", "host_disk_free_mib",
+        "host_disk_available_mib", "host_infiniband_active",
     };
 };
 

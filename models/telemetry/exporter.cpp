@@ -41,7 +41,8 @@ void Exporter::makeRequest()
         url.setQuery(m_dialect->query);
 
     HttpRequest request{.address = HttpAddress(url)};
-    request.timeout = m_settings.timeout.value_or(m_dialect ? m_dialect->timeout.value_or(defaultTimeout) : defaultTimeout);
+    request.timeout =
+        m_settings.timeout.value_or(m_dialect ? m_dialect->timeout.value_or(defaultTimeout) : defaultTimeout);
     // A firewall drops what is sent to the ports that we guess, and the node's verdict waits for those too.
     request.connectTimeout = std::min(request.timeout, Duration(isExpected() || m_misses > 0 ? 3s : 1s));
     if (m_sendsCredentials)

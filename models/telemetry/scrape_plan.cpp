@@ -37,8 +37,9 @@ std::optional<ScrapePlan::Row> deviceRow(const SeriesRule& rule, const expositio
 
 Result<ScrapePlan> ScrapePlan::make(std::string_view body, const Dialects& dialects)
 {
-    const auto tooManyDevices
-        = [] { return failure(u"the reply has too many devices: the limit is %1 a node"_s.arg(maxDevicesPerNode)); };
+    const auto tooManyDevices = [] {
+        return failure(u"the reply has too many devices: the limit is %1 a node"_s.arg(maxDevicesPerNode));
+    };
     ScrapePlan plan;
     BoardList boards;
     std::unordered_map<std::string_view, qint16> hostKeys;

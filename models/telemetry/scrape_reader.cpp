@@ -30,12 +30,11 @@ Result<Scrape> ScrapeReader::read(std::string_view body)
     for (size_t i = 0; i < m_plan.rows().size(); ++i) {
         const ScrapePlan::Row& row = m_plan.rows()[i];
         const auto value = row.rule->convert(values->ofRows[i]);
-        if (!value)
-            continue;
-        if (const auto* field = std::get_if<HostField>(&row.rule->target))
+        const auto* field = std::get_if<HostField>(&row.rule->target);
+        if (!field)
+            devices[row.board].add(row, value.value_or(std::numeric_limits<double>::quiet_NaN()));
+        else if (value)
             host.add(*field, row.board, *value);
-        else
-            devices[row.board].add(row, *value);
     }
 
     Scrape scrape{.dialect = m_plan.dialect(), .goodLines = values->goodLines, .badLines = values->badLines};

@@ -68,7 +68,7 @@ void SlotMap::claim(std::vector<Report>& reports, bool (*matches)(const Card&, c
         const auto isOtherView = [&](const Report& other) {
             const Card& otherCard = *other.device->card;
             return (other.exporter != report.exporter || otherCard.exporter != card.exporter)
-                && isSameBoard(otherCard, card);
+                   && isSameBoard(otherCard, card);
         };
         const auto slot = std::ranges::find_if(m_slots, [&](const Slot& each) {
             return matches(*each.device.card, card) && std::ranges::all_of(each.reports, isOtherView);
@@ -120,7 +120,9 @@ void SlotMap::refresh(Slot& slot, Time now)
 
     const auto stateOf = [now](const Report& report) { return stateThrough(*report.exporter, now); };
     if (slot.reports.size() > 1) // in a fixed order, so that the numbers do not flicker between exporters
-        std::ranges::sort(slot.reports, {}, [&](const Report& r) { return std::tuple(stateOf(r), r.exporter->url().port(), r.device->card->exporter); });
+        std::ranges::sort(slot.reports, {}, [&](const Report& r) {
+            return std::tuple(stateOf(r), r.exporter->url().port(), r.device->card->exporter);
+        });
     const Report& best = slot.reports.front();
     const int number = device.slot;
     device = *best.device;
@@ -132,6 +134,7 @@ void SlotMap::refresh(Slot& slot, Time now)
             device.lastReadings.fillFrom(other.device->lastReadings);
         // An Xid is not cleared by the silence of the only exporter that shows it.
         device.exportsXids |= other.device->exportsXids;
+        device.isXidUnreadable |= other.device->isXidUnreadable;
         for (const int xid : other.device->xids) {
             if (std::ranges::find(device.xids, xid) == device.xids.end())
                 device.xids.push_back(xid);

@@ -77,7 +77,8 @@ void DeviceChart::plot(const std::vector<History::Run>& runs, Scale scale, std::
                 continue;
             points.emplace_back(toSeconds(time - now), value);
             // A reading beyond the scale must not be cut off.
-            scale = {std::min(scale.low, std::floor(value / 20) * 20), std::max(scale.high, std::ceil(value / 20) * 20)};
+            scale = {std::min(scale.low, std::floor(value / 20) * 20),
+                     std::max(scale.high, std::ceil(value / 20) * 20)};
         }
         m_lines[i]->replace(points);
         m_lines[i]->setPointsVisible(points.size() == 1);

@@ -36,7 +36,8 @@ CellColors::CellColors(const Theme& theme, Layer layer, Scale scale, double pixe
     if (layer == Layer::Errors) {
         constexpr std::array shades{0, 150, 200, 245};
         for (size_t step = 0; step < errorSteps.size(); ++step)
-            std::fill(m_ramp.begin() + int(float(errorSteps[step]) * m_perUnit), m_ramp.end(), theme.ramp[shades[step]]);
+            std::fill(m_ramp.begin() + int(float(errorSteps[step]) * m_perUnit), m_ramp.end(),
+                      theme.ramp[shades[step]]);
     }
 
     const auto set = [&](CellState state, double prominence) {
@@ -50,10 +51,11 @@ CellColors::CellColors(const Theme& theme, Layer layer, Scale scale, double pixe
     set(CellState::NoAnswer, 0.5);
     set(CellState::Vanished, 0.8);
 
-    m_patterns[size_t(CellState::Stale)] = tile(theme, pixelRatio, [](int x, int y) { return x % 3 == 1 && y % 3 == 1; });
+    m_patterns[size_t(CellState::Stale)] =
+        tile(theme, pixelRatio, [](int x, int y) { return x % 3 == 1 && y % 3 == 1; });
     m_patterns[size_t(CellState::NoAnswer)] = tile(theme, pixelRatio, [](int x, int y) { return (x + y) % 6 < 2; });
-    m_patterns[size_t(CellState::Vanished)]
-        = tile(theme, pixelRatio, [](int x, int y) { return ((x / 3) + (y / 3)) % 2 == 0; });
+    m_patterns[size_t(CellState::Vanished)] =
+        tile(theme, pixelRatio, [](int x, int y) { return ((x / 3) + (y / 3)) % 2 == 0; });
 }
 
 QRgb inkOn(QRgb background)

@@ -12,8 +12,6 @@ namespace {
 constexpr qsizetype mostFaces = 2000;
 constexpr int largestNumber = 9999;
 
-
-
 /// -1 for a cell that shows none.
 int numberOf(const Cell& cell)
 {
@@ -41,7 +39,8 @@ void CellFaces::prepare(const HeatmapLayout::Style& style, const Theme& theme)
 const QImage& CellFaces::of(const Cell& cell, QRgb background)
 {
     const QRgb ink = cell.state == CellState::Value ? inkOn(background) : m_theme->muted.rgb();
-    const quint64 key = quint64(ink) << 32 | quint64(numberOf(cell) + 1) << 16 | quint64(cell.state) << 8 | quint64(cell.health);
+    const quint64 key =
+        quint64(ink) << 32 | quint64(numberOf(cell) + 1) << 16 | quint64(cell.state) << 8 | quint64(cell.health);
     QImage& face = m_faces[key];
     if (face.isNull())
         face = draw(cell, ink);
@@ -60,7 +59,8 @@ QImage CellFaces::draw(const Cell& cell, QRgb ink) const
     QRectF textArea = face.rect();
     painter.setFont(fontOfSize(m_style.numberFont, isMarked));
     if (painter.fontMetrics().horizontalAdvance(text) > face.width() - 2)
-        painter.setFont(fontOfSize(m_style.numberFont * (face.width() - 2) / painter.fontMetrics().horizontalAdvance(text)));
+        painter.setFont(
+            fontOfSize(m_style.numberFont * (face.width() - 2) / painter.fontMetrics().horizontalAdvance(text)));
 
     const double side = m_style.numberFont * 0.72;
     if (isMarked && cell.state == CellState::Value) {
@@ -68,9 +68,9 @@ QImage CellFaces::draw(const Cell& cell, QRgb ink) const
         const double signWidth = cell.health == Health::Critical ? side * 1.2 : side * 0.6;
         const double free = face.width() - painter.fontMetrics().horizontalAdvance(text) - signWidth;
         QPointF center = textArea.center();
-        if (free >= 2) {
-            center.setX((free + signWidth) / 2);
-            textArea.setLeft(signWidth);
+        if (free >= (cell.health == Health::Critical ? side : 2)) {
+            center.setX(face.width() - ((free + signWidth) / 2) + 1);
+            textArea.setWidth(face.width() - signWidth);
         } else {
             text.clear();
         }
@@ -78,12 +78,16 @@ QImage CellFaces::draw(const Cell& cell, QRgb ink) const
     } else if (isMarked) {
         // The pattern beneath still has to show why there is no reading.
         text.clear();
+        QColor tint = m_theme->fillFor(cell.health);
+        tint.setAlphaF(0.5F);
+        painter.fillRect(face.rect(), tint);
         const double rim = std::max(face.height() / 12.0, 1.2);
         painter.setPen(QPen(m_theme->fillFor(cell.health), rim));
         painter.drawRoundedRect(textArea.adjusted(rim / 2, rim / 2, -rim / 2, -rim / 2), radius, radius);
-        marks::drawBadge(painter, marks::squareAt(textArea.center(), std::min(face.height() * 0.85, side * 2)), cell.health, *m_theme);
+        marks::drawSign(painter, marks::squareAt(textArea.center(), side), cell.health, m_theme->text);
     } else if (cell.health == Health::Notice) {
-        marks::drawSign(painter, marks::squareAt({face.width() - (side * 0.45), side * 0.45}, side * 0.8), cell.health, ink);
+        marks::drawSign(painter, marks::squareAt({face.width() - (side * 0.45), side * 0.45}, side * 0.8), cell.health,
+                        ink);
     }
 
     if (cell.state == CellState::Stale && !text.isEmpty())

@@ -19,7 +19,8 @@ QString tooltipFor(const Details& details)
     QString html = u"<p style='white-space:pre; margin:0 0 4px'><b>%1</b>  %2</p>"_s.arg(
         details.title.toHtmlEscaped(), colored(theme.muted, details.subtitle));
     for (const Fault& fault : details.faults)
-        html += u"<p style='margin:0 0 4px'>%1</p>"_s.arg(colored(theme.textFor(healthWith(fault.severity)), fault.summary));
+        html += u"<p style='margin:0 0 4px'>%1</p>"_s.arg(
+            colored(theme.textFor(healthWith(fault.severity)), fault.summary));
     html += u"<table style='white-space:pre'>"_s;
     for (const auto& [label, value] : details.readings)
         html += u"<tr><td>%1   </td><td>%2</td></tr>"_s.arg(colored(theme.muted, label), value.toHtmlEscaped());
@@ -52,7 +53,8 @@ std::optional<Heatmap::Position> Heatmap::pick(QPointF viewportPoint) const
         for (int row = span.top(); row <= span.bottom(); ++row) {
             const auto cells = view().cellsOf(row);
             for (int column = span.left(); column <= std::min(span.right(), int(cells.size()) - 1); ++column) {
-                const bool hasBadge = isAlarm(cells[column].health) || (column == 0 && isAlarm(view().rows[row].ownHealth));
+                const bool hasBadge =
+                    isAlarm(cells[column].health) || (column == 0 && isAlarm(view().rows[row].ownHealth));
                 const int distance = (cellLayout().rectIn(block, {row, column}).center() - point).manhattanLength();
                 if (hasBadge && distance < nearest) {
                     nearest = distance;
@@ -93,7 +95,8 @@ void Heatmap::choose(Position position, Qt::KeyboardModifiers modifiers)
         const int left = isNode ? 0 : std::min(from.column, position.column);
         const int right = isNode ? maxDevicesPerNode - 1 : std::max(from.column, position.column);
         Selection::Cells cells = adds ? selection().cells() : Selection::Cells();
-        addSpan(cells, {QPoint(left, std::min(from.row, position.row)), QPoint(right, std::max(from.row, position.row))});
+        addSpan(cells,
+                {QPoint(left, std::min(from.row, position.row)), QPoint(right, std::max(from.row, position.row))});
         selection().setRange(cells, place);
     } else if (adds) {
         selection().toggle(place);
@@ -111,7 +114,8 @@ bool Heatmap::viewportEvent(QEvent* event)
     if (event->type() != QEvent::ToolTip && !follows)
         return HeatmapCanvas::viewportEvent(event);
 
-    const QPoint point = follows ? static_cast<QMouseEvent*>(event)->position().toPoint() : static_cast<QHelpEvent*>(event)->pos();
+    const QPoint point =
+        follows ? static_cast<QMouseEvent*>(event)->position().toPoint() : static_cast<QHelpEvent*>(event)->pos();
     if (const auto position = pick(point)) {
         const auto slot = position->column < 0 ? std::nullopt : std::optional(position->column);
         const Details details = describePlace(*view().rows[position->row].node, slot, m_clock.now());

@@ -13,7 +13,10 @@ HeatmapCanvas::HeatmapCanvas(Selection& selection, QWidget* parent)
 {
     setFrameShape(NoFrame);
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
-    connect(&selection, &Selection::changed, viewport(), qOverload<>(&QWidget::update));
+    connect(&selection, &Selection::changed, this, [this] {
+        m_zoomAnchor.reset();
+        viewport()->update();
+    });
 }
 
 void HeatmapCanvas::setView(ViewPointer view)
@@ -57,6 +60,7 @@ void HeatmapCanvas::updateLayout()
     const double ratio = devicePixelRatio();
     auto input = HeatmapPainter::inputFor(*m_view, {int(width() * ratio), int(height() * ratio)}, ratio);
     if (input != m_layout.input()) {
+        m_zoomAnchor.reset();
         const int level = m_layout.zoom();
         m_layout = HeatmapLayout(std::move(input));
         if (level > 0)
@@ -78,23 +82,27 @@ void HeatmapCanvas::updateScrollRanges()
     configure(verticalScrollBar(), excess.height(), room.height());
 }
 
-void HeatmapCanvas::setZoom(int level, std::optional<QPointF> anchor)
+HeatmapCanvas::ZoomAnchor HeatmapCanvas::anchorAt(std::optional<QPointF> pointer) const
 {
-    if (const QRectF cursor = rectOf(m_selection.cursor().value_or(Place())); !anchor && cursor.intersects(rect()))
-        anchor = cursor.center();
-    const QPoint before = toLayout(anchor.value_or(viewport()->rect().center()));
-    const QPoint onScreen = before - origin();
-    const auto position = m_layout.positionAt(before);
-    const QSizeF oldSize = m_layout.size().expandedTo({1, 1});
+    QPointF point = pointer.value_or(viewport()->rect().center());
+    if (const QRectF cursor = rectOf(m_selection.cursor().value_or(Place())); !pointer && cursor.intersects(rect()))
+        point = cursor.center();
+    const QPoint inLayout = toLayout(point);
+    return {.pointer = pointer, .position = m_layout.positionNear(inLayout), .onScreen = inLayout - origin()};
+}
 
+void HeatmapCanvas::setZoom(int level, std::optional<QPointF> pointer)
+{
+    if (m_view->rows.empty())
+        return;
+    // The first steps leave little room to scroll, so the cell drifts. Later steps bring it back.
+    const ZoomAnchor anchor = m_zoomAnchor && m_zoomAnchor->pointer == pointer ? *m_zoomAnchor : anchorAt(pointer);
     m_layout.setZoom(level);
     updateScrollRanges();
-    QPoint after(qRound(before.x() * (m_layout.size().width() / oldSize.width())),
-                 qRound(before.y() * (m_layout.size().height() / oldSize.height())));
-    if (position)
-        after = m_layout.rectOf(*position).center();
-    horizontalScrollBar()->setValue(after.x() - onScreen.x());
-    verticalScrollBar()->setValue(after.y() - onScreen.y());
+    const QPoint target = m_layout.rectOf(anchor.position).center() - anchor.onScreen;
+    horizontalScrollBar()->setValue(target.x());
+    verticalScrollBar()->setValue(target.y());
+    m_zoomAnchor = anchor;
     invalidate();
 }
 
@@ -104,8 +112,8 @@ void HeatmapCanvas::revealCursor()
     if (!position)
         return;
     const QRect cell = m_layout.rectOf(*position);
-    const QRect wanted = cell.adjusted(-m_layout.style().nameWidth - cell.width(), -m_layout.style().titleHeight - cell.height(),
-                                       cell.width(), cell.height());
+    const QRect wanted = cell.adjusted(-m_layout.style().nameWidth - cell.width(),
+                                       -m_layout.style().titleHeight - cell.height(), cell.width(), cell.height());
     const auto reveal = [](QScrollBar* bar, int from, int to) {
         bar->setValue(std::min(std::max(bar->value(), to - bar->pageStep()), from));
     };
@@ -140,6 +148,7 @@ void HeatmapCanvas::changeEvent(QEvent* event)
 
 void HeatmapCanvas::scrollContentsBy(int /*dx*/, int /*dy*/)
 {
+    m_zoomAnchor.reset();
     invalidate();
 }
 

@@ -18,8 +18,8 @@ public:
     explicit HeatmapCanvas(Selection& selection, QWidget* parent = nullptr);
 
     void setView(ViewPointer view);
-    /// Keeps the cell at `anchor` in place; without one, the cursor's if it is in sight, else the middle.
-    void setZoom(int level, std::optional<QPointF> anchor = {});
+    /// Keeps the cell at `pointer` in place; without one, the cursor's if it is in sight, else the middle.
+    void setZoom(int level, std::optional<QPointF> pointer = {});
     int zoom() const { return m_layout.zoom(); }
     void revealCursor();
 
@@ -41,6 +41,15 @@ protected:
     void setRubberBand(const QRect& band);
 
 private:
+    /// The cell that a run of zoom steps holds in place.
+    struct ZoomAnchor
+    {
+        std::optional<QPointF> pointer;
+        Position position;
+        QPoint onScreen;
+    };
+
+    ZoomAnchor anchorAt(std::optional<QPointF> pointer) const;
     QPoint origin() const;
     void updateLayout();
     void updateScrollRanges();
@@ -55,6 +64,7 @@ private:
     QImage m_image;
     bool m_isImageCurrent = false;
     QRect m_rubberBand;
+    std::optional<ZoomAnchor> m_zoomAnchor;
 };
 
 } // namespace rackglass

@@ -67,10 +67,10 @@ Style HeatmapLayout::styleFor(int cellHeight, int fold) const
     const auto pixels = [this](double logical) { return std::max(qRound(logical * m_input.pixelRatio), 1); };
     Style style{.pitch = {cellHeight, cellHeight}, .fold = fold, .spacing = 1};
     if (height >= shortestCellWithText) {
-        style.pitch.setWidth(qRound(cellHeight * 1.5));
+        style.pitch.setWidth(qRound(std::max(cellHeight * 1.3, 18 * m_input.pixelRatio)));
         style.gap = pixels(height >= 16 ? 2 : 1);
-        style.numberFont = pixels(std::clamp(height * 0.56, 9.0, 20.0));
-        style.nameFont = pixels(std::clamp(height * 0.64, 10.0, 14.0));
+        style.numberFont = pixels(std::clamp(height * 0.53, 9.0, 20.0));
+        style.nameFont = pixels(std::clamp(height * 0.58, 10.0, 14.0));
         style.nameWidth = int(std::ceil((m_input.nameWidth + 1.5) * style.nameFont));
         style.titleFont = pixels(13);
         style.titleHeight = pixels(height >= 16 ? 32 : 26);
@@ -135,7 +135,8 @@ HeatmapLayout::Arrangement HeatmapLayout::fit()
         cells += qint64(rows) * columns;
     }
     const double areaPerCell = double(m_input.viewport.width()) * m_input.viewport.height() / double(cells);
-    for (int height = int(std::min(tallestFittedCell * m_input.pixelRatio, std::sqrt(areaPerCell))); height > 0; --height) {
+    for (int height = int(std::min(tallestFittedCell * m_input.pixelRatio, std::sqrt(areaPerCell))); height > 0;
+         --height) {
         if (auto arrangement = bestArrangement(styleFor(height)))
             return *arrangement;
     }
@@ -193,11 +194,13 @@ void HeatmapLayout::place()
             m_cards.push_back({isGroup ? std::optional(int(m_cards.size())) : std::nullopt, card});
 
             const Wrapping wrapping(shape, m_fitted.rowsPerBlock);
-            QPoint origin = next + QPoint(m_style.padding + m_style.nameWidth, std::max(m_style.titleHeight, m_style.padding));
+            QPoint origin =
+                next + QPoint(m_style.padding + m_style.nameWidth, std::max(m_style.titleHeight, m_style.padding));
             for (int done = 0; done < shape.rows; done += wrapping.rows) {
                 const int rows = std::min(wrapping.rows, shape.rows - done);
                 m_blocks.push_back({row + done, rows, {origin, blockSize(m_style, rows, shape.columns)}});
-                origin.rx() += m_blocks.back().rect.width() + m_style.spacing + m_style.nameWidth + (slack / wrapping.blocks);
+                origin.rx() +=
+                    m_blocks.back().rect.width() + m_style.spacing + m_style.nameWidth + (slack / wrapping.blocks);
             }
             row += shape.rows;
             next.rx() += card.width() + m_style.spacing;
@@ -236,6 +239,18 @@ std::optional<HeatmapLayout::Position> HeatmapLayout::positionAt(QPoint point) c
                         inside.x() < 0 ? -1 : inside.x() / m_style.pitch.width()};
     }
     return std::nullopt;
+}
+
+HeatmapLayout::Position HeatmapLayout::positionNear(QPoint point) const
+{
+    const auto nearestIn = [point](const Block& block) {
+        return QPoint(std::clamp(point.x(), block.rect.left(), block.rect.right()),
+                      std::clamp(point.y(), block.rect.top(), block.rect.bottom()));
+    };
+    const Block block =
+        std::ranges::min(m_blocks, {}, [&](const Block& each) { return (nearestIn(each) - point).manhattanLength(); });
+    const QRect span = spanIn(block, {nearestIn(block), QSize(1, 1)});
+    return {span.top(), span.left()};
 }
 
 QRect HeatmapLayout::spanIn(const Block& block, const QRect& area) const

@@ -94,6 +94,8 @@ public:
     QRect rectOf(Position position, int columnCount = 1) const;
     QRect rectIn(const Block& block, Position position, int columnCount = 1) const;
     std::optional<Position> positionAt(QPoint point) const;
+    /// The nearest cell. The layout must have one.
+    Position positionNear(QPoint point) const;
     /// The rows (as y) and columns (as x) of a block that `area` touches; empty if none.
     QRect spanIn(const Block& block, const QRect& area) const;
     /// The row level with this one in the next block to the right (1) or left (-1).

@@ -198,8 +198,9 @@ private:
         }
         m_painter.setFont(fontOfSize(m_style.nameFont));
         m_painter.setPen(isAlarm(worst) ? m_theme.textFor(worst) : m_theme.muted);
-        m_painter.drawText(name, Qt::AlignVCenter | Qt::TextDontClip,
-                           m_painter.fontMetrics().elidedText(data.node->name, Qt::ElideMiddle, name.width() - int(side)));
+        m_painter.drawText(
+            name, Qt::AlignVCenter | Qt::TextDontClip,
+            m_painter.fontMetrics().elidedText(data.node->name, Qt::ElideMiddle, name.width() - int(side)));
     }
 
     void labelBand(const Node& node, const QRect& band)
@@ -235,7 +236,8 @@ private:
                 if (badge != health || !m_visible.contains(center))
                     continue;
                 const QPoint inside = center - m_visible.topLeft();
-                if (auto spot = taken[(size_t(inside.y() / side) * size_t(perLine)) + size_t(inside.x() / side)]; !spot) {
+                if (auto spot = taken[(size_t(inside.y() / side) * size_t(perLine)) + size_t(inside.x() / side)];
+                    !spot) {
                     spot = true;
                     shown.emplace_back(badge, center);
                 }
@@ -278,7 +280,8 @@ HeatmapLayout::Input HeatmapPainter::inputFor(const FleetView& view, QSize viewp
     constexpr int size = 13;
     const double nameWidth = QFontMetricsF(fontOfSize(size)).horizontalAdvance(name) / size;
 
-    HeatmapLayout::Input input{.viewport = viewport, .pixelRatio = pixelRatio, .nameWidth = std::min(nameWidth, widestName)};
+    HeatmapLayout::Input input{
+        .viewport = viewport, .pixelRatio = pixelRatio, .nameWidth = std::min(nameWidth, widestName)};
     for (const FleetView::Group& group : view.groups)
         input.groups.push_back({group.rowCount, group.columns});
     return input;

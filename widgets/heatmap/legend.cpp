@@ -40,7 +40,8 @@ void ScaleLegend::paintEvent(QPaintEvent* /*event*/)
             const double left = double(i) * step;
             painter.fillRect(QRectF(left, bar.top(), step - 2, bar.height()),
                              QColor(colors.ofValue(float(CellColors::errorSteps[i]))));
-            painter.drawText(QRectF(left, captions.top(), step, captions.height()), Qt::AlignCenter | Qt::TextDontClip, names[i]);
+            painter.drawText(QRectF(left, captions.top(), step, captions.height()), Qt::AlignCenter | Qt::TextDontClip,
+                             names[i]);
         }
         return;
     }

@@ -29,11 +29,11 @@ FleetPage::FleetPage(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget*
     auto* body = new QSplitter;
     body->addWidget(makeMainArea());
     body->addWidget(m_side);
-    body->setContentsMargins(16, 12, 16, 8);
+    body->setContentsMargins(16, 12, 6, 8);
     body->setChildrenCollapsible(false);
     body->setHandleWidth(16);
     body->setStretchFactor(0, 1);
-    body->setSizes({1, 330});
+    body->setSizes({1, 340});
     m_side->setMinimumWidth(280);
 
     auto* layout = new QVBoxLayout(this);
@@ -42,7 +42,7 @@ FleetPage::FleetPage(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget*
     layout->addWidget(new TopBar(m_cluster->config().title(), m_cluster->config().isSimulated, mainMenu, m_filter));
     layout->addWidget(body, 1);
     layout->addWidget(new StatusBar(*m_cluster, m_live));
-    setFocusProxy(m_map);
+    m_map->setFocus();
     addShortcuts();
 
     const auto takeSnapshot = [this] { m_live.setSnapshot(m_cluster->snapshot()); };
@@ -72,7 +72,6 @@ QWidget* FleetPage::makeMainArea()
     mapLayout->setContentsMargins({});
     mapLayout->addWidget(m_map, 1);
     mapLayout->addWidget(new MarkLegend);
-    mapArea->setFocusProxy(m_map);
     m_views->addWidget(mapArea);
     m_views->addWidget(m_table);
 
@@ -126,7 +125,7 @@ void FleetPage::showTable(bool isTable)
 
 void FleetPage::focusView()
 {
-    m_views->currentWidget()->setFocus();
+    (m_views->currentWidget() == m_table ? static_cast<QWidget*>(m_table) : m_map)->setFocus();
 }
 
 /// Undoes one thing at a time.

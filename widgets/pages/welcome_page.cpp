@@ -26,7 +26,8 @@ WelcomePage::WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent)
 {
     QPushButton* demo = pushButton(tr("Open the demo"));
     auto* heading = new QHBoxLayout;
-    heading->addWidget(plainLabel(m_draft.name.isEmpty() ? tr("Connect a cluster") : tr("Edit the cluster"), "headline"), 1);
+    heading->addWidget(
+        plainLabel(m_draft.name.isEmpty() ? tr("Connect a cluster") : tr("Edit the cluster"), "headline"), 1);
     heading->addWidget(plainLabel(tr("No cluster at hand?"), "muted"));
     heading->addWidget(demo);
 
@@ -40,8 +41,10 @@ WelcomePage::WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent)
     auto* contentLayout = new QVBoxLayout(content);
     contentLayout->setContentsMargins(24, 20, 24, 20);
     contentLayout->addLayout(heading);
-    contentLayout->addWidget(wrappingLabel(tr("Rackglass reads the exporters that your nodes already run: dcgm-exporter, "
-                                              "Gaudi's, AMD's, nvidia_gpu_exporter and node_exporter."), "muted"));
+    contentLayout->addWidget(
+        wrappingLabel(tr("Rackglass reads the exporters that your nodes already run: dcgm-exporter, "
+                         "Gaudi's, AMD's, nvidia_gpu_exporter and node_exporter."),
+                      "muted"));
     contentLayout->addSpacing(10);
     contentLayout->addLayout(columns, 1);
 
@@ -51,7 +54,7 @@ WelcomePage::WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent)
     layout->setContentsMargins({});
     layout->addWidget(new TopBar(tr("Clusters"), false, mainMenu, nullptr));
     layout->addLayout(centered, 1);
-    setFocusProxy(m_targets);
+    m_targets->setFocus();
 
     m_pause.setSingleShot(true);
     m_pause.callOnTimeout(this, &WelcomePage::probe);
@@ -78,7 +81,9 @@ QWidget* WelcomePage::makeForm()
 
     QPushButton* more = pushButton(tr("Credentials and certificates…"), "flat");
     connect(more, &QPushButton::clicked, this, [this] { m_access->setVisible(m_access->isHidden()); });
-    const auto nameButton = [this] { m_open->setText(m_name->text().trimmed().isEmpty() ? tr("Open") : tr("Save and open")); };
+    const auto nameButton = [this] {
+        m_open->setText(m_name->text().trimmed().isEmpty() ? tr("Open") : tr("Save and open"));
+    };
     connect(m_name, &QLineEdit::textChanged, this, nameButton);
     nameButton();
 
@@ -97,7 +102,8 @@ QWidget* WelcomePage::makeForm()
     layout->setSpacing(8);
     layout->addWidget(plainLabel(tr("Nodes"), "heading"));
     layout->addWidget(wrappingLabel(tr("Hosts, ranges or URLs, one to a line, with any labels after them. "
-                                       "A bare host is tried on the usual ports."), "muted"));
+                                       "A bare host is tried on the usual ports."),
+                                    "muted"));
     layout->addWidget(m_targets, 1);
     layout->addLayout(tools);
     layout->addWidget(m_access);
@@ -149,8 +155,9 @@ void WelcomePage::open()
     const auto ifTaken = chosen.name == m_draft.name ? saved::IfTaken::Replace : saved::IfTaken::Refuse;
     m_open->setEnabled(false);
     QtConcurrent::run([chosen, ifTaken] {
-        return ClusterSetup::prepare(chosen).and_then(
-            [&](const ClusterSetup&) { return chosen.name.isEmpty() ? Result<>() : saved::saveCluster(chosen, ifTaken); });
+        return ClusterSetup::prepare(chosen).and_then([&](const ClusterSetup&) {
+            return chosen.name.isEmpty() ? Result<>() : saved::saveCluster(chosen, ifTaken);
+        });
     }).then(this, [this, chosen](const Result<>& done) {
         m_open->setEnabled(true);
         if (done)

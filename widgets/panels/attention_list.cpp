@@ -8,7 +8,9 @@
 
 #include <QHeaderView>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
+#include <QTextLayout>
 
 namespace rackglass {
 
@@ -38,6 +40,35 @@ protected:
 namespace {
 
 constexpr int findingHeight = 76;
+constexpr int lineHeight = 16;
+constexpr int mostLines = 3;
+/// Measuring text is slow, so in a storm the rows beyond these keep to one line each for summary and action.
+constexpr int wrappedRows = 60;
+
+QString actionText(const Fault& fault)
+{
+    return u"→ "_s + fault.action;
+}
+
+/// Wrapped to a row of that width, and the last line elided.
+QStringList linesOf(const QString& text, int rowWidth, int row)
+{
+    const int width = rowWidth - 28;
+    const QFontMetrics metrics(fontOfSize(12));
+    QTextLayout layout(text, fontOfSize(12));
+    QStringList lines;
+    layout.beginLayout();
+    for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+        line.setLineWidth(width);
+        const bool isLast = row >= wrappedRows || lines.size() + 1 == mostLines;
+        lines << (isLast ? metrics.elidedText(text.mid(line.textStart()), Qt::ElideRight, width)
+                         : text.mid(line.textStart(), line.textLength()).trimmed());
+        if (isLast)
+            break;
+    }
+    layout.endLayout();
+    return lines;
+}
 
 class FindingDelegate : public QStyledItemDelegate
 {
@@ -65,18 +96,27 @@ public:
 
         QRectF line(card.left() + 14, card.top() + 7, card.width() - 26, 19);
         const auto write = [painter](const QRectF& area, const QFont& font, const QColor& color, const QString& text,
-                                     Qt::Alignment alignment = Qt::AlignLeft, Qt::TextElideMode elide = Qt::ElideRight) {
+                                     Qt::Alignment alignment = Qt::AlignLeft,
+                                     Qt::TextElideMode elide = Qt::ElideRight) {
             painter->setFont(font);
             painter->setPen(color);
-            painter->drawText(area, int(alignment | Qt::AlignVCenter), painter->fontMetrics().elidedText(text, elide, int(area.width())));
+            painter->drawText(area, int(alignment | Qt::AlignVCenter),
+                              painter->fontMetrics().elidedText(text, elide, int(area.width())));
         };
         marks::drawBadge(*painter, QRectF(line.left(), line.top() + 2, 15, 15), health, theme);
         const QString age = ageOf(*finding.fault, m_clock.now());
         write(line, fontOfSize(11), theme.muted, age, Qt::AlignRight);
         write(line.adjusted(21, 0, -painter->fontMetrics().horizontalAdvance(age) - 8, 0), fontOfSize(13, true),
               theme.text, finding.place(), Qt::AlignLeft, Qt::ElideMiddle);
-        write(line.translated(0, 19), fontOfSize(12), theme.text, finding.fault->summary);
-        write(line.translated(0, 37), fontOfSize(12), theme.muted, u"→ "_s + finding.fault->action);
+        line.translate(0, 3);
+        for (const auto& [text, color] :
+             {std::pair{finding.fault->summary, theme.text}, {actionText(*finding.fault), theme.muted}}) {
+            for (const QString& each : linesOf(text, option.rect.width(), index.row())) {
+                line.translate(0, lineHeight);
+                write(line, fontOfSize(12), color, each, Qt::AlignLeft, Qt::ElideNone);
+            }
+            line.translate(0, 2);
+        }
         painter->restore();
     }
 
@@ -101,11 +141,16 @@ AttentionList::AttentionList(Selection& selection, const Clock& clock, QWidget* 
     setVerticalScrollMode(ScrollPerPixel);
     setTabKeyNavigation(false);
     setShowGrid(false);
+    // A scroll bar that came and went would change how the rows wrap, and so whether it is needed.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     horizontalHeader()->hide();
     horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     verticalHeader()->hide();
     verticalHeader()->setDefaultSectionSize(findingHeight);
 
+    connect(verticalScrollBar(), &QScrollBar::rangeChanged, this,
+            [this](int, int maximum) { verticalScrollBar()->setEnabled(maximum > 0); });
+    verticalScrollBar()->setEnabled(false);
     connect(this, &QTableView::clicked, this, &AttentionList::choose);
     connect(&selection, &Selection::changed, this, [this] {
         const auto& cursor = m_selection.cursor();
@@ -126,8 +171,26 @@ void AttentionList::setView(ViewPointer view)
         });
         follow(same == m_view->findings.end() ? -1 : int(same - m_view->findings.begin()));
     }
+    fitRows();
     setAccessibleDescription(m_view->findings.empty() ? placeholder() : QString());
     viewport()->update();
+}
+
+void AttentionList::fitRows()
+{
+    for (int row = 0; row < std::min(m_model->rowCount(), wrappedRows); ++row) {
+        const Fault& fault = *m_model->at(row).fault;
+        const int width = viewport()->width();
+        const qsizetype lines =
+            linesOf(fault.summary, width, row).size() + linesOf(actionText(fault), width, row).size();
+        setRowHeight(row, findingHeight + (int(lines - 2) * lineHeight));
+    }
+}
+
+void AttentionList::resizeEvent(QResizeEvent* event)
+{
+    QTableView::resizeEvent(event);
+    fitRows();
 }
 
 /// Moves the highlight, and nothing else.
@@ -181,12 +244,14 @@ QString AttentionList::placeholder() const
     if (!m_view || m_view->total.nodes == 0)
         return {};
     const Summary& total = m_view->total;
-    if (const int hidden = total.count(Severity::Critical) + total.count(Severity::Warning) + total.count(Severity::Notice))
+    if (const int hidden =
+            total.count(Severity::Critical) + total.count(Severity::Warning) + total.count(Severity::Notice))
         return tr("The filter hides %1.").arg(format::count(hidden, u"fault"));
     if (total.nodesPending > 0)
         return tr("Waiting for %1…").arg(format::count(total.nodesPending, u"node"));
     if (total.unknown > 0)
-        return tr("No fault is known, but there is no present reading from %1.").arg(format::count(total.unknown, u"device"));
+        return tr("No fault is known, but there is no present reading from %1.")
+            .arg(format::count(total.unknown, u"device"));
     return tr("No faults on %1.").arg(format::count(total.devices, u"device"));
 }
 

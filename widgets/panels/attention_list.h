@@ -28,10 +28,12 @@ protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
     void focusInEvent(QFocusEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void choose(const QModelIndex& index);
     void follow(int row);
+    void fitRows();
     QString placeholder() const;
 
     Selection& m_selection;

@@ -74,7 +74,8 @@ DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
     auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(14, 12, 12, 12);
     layout->setSpacing(2);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_title, m_subtitle, m_faults, m_chartArea, m_readings, m_background})
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_title, m_subtitle, m_faults, m_chartArea, m_readings, m_background})
         layout->addWidget(part);
     layout->addStretch();
     setWidget(content);
@@ -91,7 +92,8 @@ void DetailsPanel::present(const Details& details, const FleetView& view, Time n
     std::vector<Details::Fact> faults;
     std::vector<const char*> roles;
     for (const Fault& fault : details.faults) {
-        faults.push_back({nameOf(fault.severity) + u'\n' + ageOf(fault, now), fault.summary + u"\n→ "_s + fault.action});
+        faults.push_back(
+            {nameOf(fault.severity) + u'\n' + ageOf(fault, now), fault.summary + u"\n→ "_s + fault.action});
         roles.push_back(fault.severity == Severity::Notice ? "muted" : Names<Severity>::values[size_t(fault.severity)]);
     }
     m_faults->setFacts(faults, roles);
@@ -125,7 +127,9 @@ void DetailsPanel::plot(const Place& place, const FleetView& view, Time now)
     const Limits& limits = view.snapshot->find(place.node)->deviceAt(place.slot)->limits;
     for (size_t i = 0; i < m_charts.size(); ++i) {
         const Layer layer = m_charts[i]->layer();
-        const auto limit = layer == Layer::Temperature ? limits.operating : layer == Layer::Power ? limits.power : std::nullopt;
+        const auto limit = layer == Layer::Temperature ? limits.operating
+                           : layer == Layer::Power     ? limits.power
+                                                       : std::nullopt;
         m_charts[i]->plot(runs[i], scaleOf(layer, limits.power.value_or(0)), limit, span, now);
     }
 }

@@ -1,10 +1,12 @@
 #include "widgets/panels/device_table_view.h"
 
+#include "models/core/text.h"
 #include "widgets/panels/live_table_model.h"
 #include "widgets/theme/theme.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QPainter>
 #include <QStyledItemDelegate>
 
 namespace rackglass {
@@ -40,7 +42,10 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override
     {
         if (orientation == Qt::Horizontal && role == Qt::DisplayRole)
-            return table::heading(table::Column(section));
+            return table::heading(table::Column(section))
+                   + (section != int(m_order.column) ? QString()
+                      : m_order.descending           ? u" ▾"_s
+                                                     : u" ▴"_s);
         if (orientation == Qt::Horizontal && role == Qt::TextAlignmentRole)
             return alignmentOf(table::Column(section));
         if (orientation == Qt::Horizontal && role == Qt::InitialSortOrderRole)
@@ -48,11 +53,18 @@ public:
         return {};
     }
 
+    void setOrder(table::Order order)
+    {
+        m_order = order;
+        Q_EMIT headerDataChanged(Qt::Horizontal, 0, table::columnCount - 1);
+    }
+
     /// Whoever sorts by health or by a reading is looking for the worst.
     static Qt::SortOrder firstOrderOf(int section)
     {
         const auto column = table::Column(section);
-        return column >= table::Column::Health && column <= table::Column::Errors ? Qt::DescendingOrder : Qt::AscendingOrder;
+        return column >= table::Column::Health && column <= table::Column::Errors ? Qt::DescendingOrder
+                                                                                  : Qt::AscendingOrder;
     }
 
 protected:
@@ -63,9 +75,14 @@ private:
     {
         return int(Qt::AlignVCenter | (table::isNumeric(column) ? Qt::AlignRight : Qt::AlignLeft));
     }
+
+    table::Order m_order;
 };
 
 namespace {
+
+/// The headings have the same in style.qss.
+constexpr int textIndent = 9;
 
 class LineDelegate : public QStyledItemDelegate
 {
@@ -77,14 +94,21 @@ public:
     {
     }
 
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        if (m_selection.contains(m_model.placeAt(index.row())))
+            painter->fillRect(option.rect, Theme::current().raised);
+        // Text that follows a number needs air between them.
+        QStyleOptionViewItem padded = option;
+        padded.rect.adjust(table::isNumeric(table::Column(index.column())) ? 0 : textIndent, 0, 0, 0);
+        QStyledItemDelegate::paint(painter, padded, index);
+    }
+
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
     {
         QStyledItemDelegate::initStyleOption(option, index);
-        const Place place = m_model.placeAt(index.row());
-        if (m_selection.contains(place))
-            option->backgroundBrush = Theme::current().raised;
-        option->font.setBold(m_selection.cursor() == place);
+        option->font.setBold(m_selection.cursor() == m_model.placeAt(index.row()));
         option->state &= ~QStyle::State_HasFocus;
     }
 
@@ -115,13 +139,18 @@ DeviceTableView::DeviceTableView(Selection& selection, QWidget* parent)
     QHeaderView* header = horizontalHeader();
     header->setStretchLastSection(true);
     header->setHighlightSections(false);
-    header->setSortIndicatorShown(true);
+    // The heading carries the arrow: Fusion's own points the wrong way and stands far from it.
+    header->setSortIndicatorShown(false);
     header->setSortIndicator(0, Qt::AscendingOrder);
-    constexpr std::array<int, table::columnCount> widths{120, 40, 72, 74, 72, 78, 62, 68, 62, 176, 80};
+    constexpr std::array<int, table::columnCount> widths{104, 34, 74, 74, 72, 78, 60, 68, 60, 168, 80};
     for (int column = 0; column < table::columnCount; ++column)
         header->resizeSection(column, widths[column]);
 
-    connect(header, &QHeaderView::sortIndicatorChanged, this, &DeviceTableView::orderChanged);
+    connect(header, &QHeaderView::sortIndicatorChanged, this, [this] {
+        m_model->setOrder(order());
+        scrollToTop();
+        Q_EMIT orderChanged();
+    });
     connect(&selection, &Selection::changed, this, &DeviceTableView::followCursor);
 }
 
@@ -199,7 +228,7 @@ void DeviceTableView::keyPressEvent(QKeyEvent* event)
     const int last = m_model->rowCount() - 1;
     const int row = rowOf(m_selection.cursor()).value_or(-1);
     const int page = viewport()->height() / verticalHeader()->defaultSectionSize();
-    const QHash<int, int> targets{{Qt::Key_Up, row - 1},        {Qt::Key_Down, row + 1}, {Qt::Key_PageUp, row - page},
+    const QHash<int, int> targets{{Qt::Key_Up, row - 1},          {Qt::Key_Down, row + 1}, {Qt::Key_PageUp, row - page},
                                   {Qt::Key_PageDown, row + page}, {Qt::Key_Home, 0},       {Qt::Key_End, last}};
     const int column = int(order().column);
 

@@ -18,7 +18,7 @@ public:
     void setView(ViewPointer view);
     int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_rows; }
 
-/// Only while there are rows.
+    /// Only while there are rows.
     const FleetView& view() const { return *m_view; }
 
 protected:

@@ -89,17 +89,18 @@ void ProbeResults::stop(const QString& message)
 void ProbeResults::probe(const ClusterConfig& config)
 {
     stop(tr("Checking…"));
-    QtConcurrent::run(&ClusterSetup::prepare, config).then(this, [this, generation = m_generation](Result<ClusterSetup> setup) {
-        if (generation != m_generation)
-            return;
-        if (!setup) {
-            m_headline->setText(setup.error());
-            return;
-        }
-        setup->poll.once = true;
-        m_cluster = std::make_unique<Cluster>(std::move(*setup));
-        connect(m_cluster.get(), &Cluster::changed, this, [this] { m_live.setSnapshot(m_cluster->snapshot()); });
-    });
+    QtConcurrent::run(&ClusterSetup::prepare, config)
+        .then(this, [this, generation = m_generation](Result<ClusterSetup> setup) {
+            if (generation != m_generation)
+                return;
+            if (!setup) {
+                m_headline->setText(setup.error());
+                return;
+            }
+            setup->poll.once = true;
+            m_cluster = std::make_unique<Cluster>(std::move(*setup));
+            connect(m_cluster.get(), &Cluster::changed, this, [this] { m_live.setSnapshot(m_cluster->snapshot()); });
+        });
 }
 
 void ProbeResults::showView()

@@ -7,6 +7,13 @@
 
 namespace rackglass {
 
+namespace {
+
+/// The list keeps this much free on its right.
+constexpr int scrollBarWidth = 10;
+
+} // namespace
+
 SidePanel::SidePanel(const Cluster& cluster, Selection& selection, QWidget* parent)
     : QSplitter(Qt::Vertical, parent)
     , m_clock(cluster.clock())
@@ -18,6 +25,7 @@ SidePanel::SidePanel(const Cluster& cluster, Selection& selection, QWidget* pare
     auto* heading = new QHBoxLayout;
     heading->addWidget(plainLabel(tr("Needs attention"), "heading"));
     heading->addStretch();
+    heading->setContentsMargins(0, 0, scrollBarWidth, 0);
     heading->addWidget(m_count);
 
     auto* top = new QWidget;
@@ -31,7 +39,8 @@ SidePanel::SidePanel(const Cluster& cluster, Selection& selection, QWidget* pare
     addWidget(m_details);
     setChildrenCollapsible(false);
     setHandleWidth(8);
-    setSizes({3500, 6500}); // as proportions
+    setSizes({4000, 6000}); // as proportions
+    m_details->setObjectName("details");
     m_details->hide();
 
     connect(&selection, &Selection::changed, this, &SidePanel::refreshDetails);

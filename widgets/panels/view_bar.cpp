@@ -73,9 +73,12 @@ void ViewBar::fillGroupMenu(QMenu& menu)
     menu.clear();
     const FleetView& view = *m_live.view();
     for (const Grouping& grouping : Grouping::choicesFor(*view.snapshot)) {
-        const QString example = view.snapshot->nodes.empty() ? QString() : grouping.groupOf(*view.snapshot->nodes.front());
-        const QString text = example.isEmpty() ? grouping.title() : u"%1\t%2, …"_s.arg(grouping.title(), printable(example, 24));
-        QAction* action = menu.addAction(withLiteralAmpersands(text), this, [this, grouping] { m_live.setGrouping(grouping); });
+        const QString example =
+            view.snapshot->nodes.empty() ? QString() : grouping.groupOf(*view.snapshot->nodes.front());
+        const QString text =
+            example.isEmpty() ? grouping.title() : u"%1\t%2, …"_s.arg(grouping.title(), printable(example, 24));
+        QAction* action =
+            menu.addAction(withLiteralAmpersands(text), this, [this, grouping] { m_live.setGrouping(grouping); });
         action->setCheckable(true);
         action->setChecked(grouping == view.grouping);
     }

@@ -48,11 +48,16 @@ QString styleSheetOf(const Theme& theme)
 {
     QString sheet = readTextFile(u":/style.qss"_s).value();
     const std::initializer_list<std::pair<QString, QColor>> colors{
-        {u"@window"_s, theme.window},         {u"@card"_s, theme.card},
-        {u"@raised"_s, theme.raised},         {u"@border"_s, theme.border},
-        {u"@text"_s, theme.text},             {u"@muted"_s, theme.muted},
-        {u"@accent"_s, theme.accent},         {u"@onAccent"_s, theme.onAccent},
-        {u"@critical"_s, theme.criticalText}, {u"@warning"_s, theme.warningText},
+        {u"@window"_s, theme.window},
+        {u"@card"_s, theme.card},
+        {u"@raised"_s, theme.raised},
+        {u"@border"_s, theme.border},
+        {u"@text"_s, theme.text},
+        {u"@muted"_s, theme.muted},
+        {u"@accent"_s, theme.accent},
+        {u"@onAccent"_s, theme.onAccent},
+        {u"@critical"_s, theme.criticalText},
+        {u"@warning"_s, theme.warningText},
         {u"@handle"_s, theme.absentPattern},
     };
     for (const auto& [name, color] : colors)
@@ -83,7 +88,7 @@ const Theme& Theme::light()
                              .warningText = 0x9a5b00,
                              .absent = 0xececec,
                              .absentPattern = 0xa4a4a4,
-                             .ramp = rampThrough({0xdff1f2, 0xb7e1e7, 0x7fc2dc, 0x4b96cb, 0x2d60ad, 0x1d2a6b})};
+                             .ramp = rampThrough({0xe0f3f1, 0xc2e6ea, 0x9dd2e6, 0x70b2de, 0x3672bd, 0x1a2566})};
     return theme;
 }
 
@@ -103,7 +108,7 @@ const Theme& Theme::dark()
                              .warningText = 0xffb340,
                              .absent = 0x222325,
                              .absentPattern = 0x626468,
-                             .ramp = rampThrough({0x272a52, 0x2f3c7a, 0x2f5c96, 0x3486a6, 0x6fbfc0, 0xe9f8ef})};
+                             .ramp = rampThrough({0x262850, 0x2c3670, 0x2e508c, 0x30709e, 0x58adb8, 0xe9f8ef})};
     return theme;
 }
 

@@ -1,0 +1,123 @@
+// The parts of the benchmarks that must look inside the program. run.py starts it and reads one line of numbers.
+
+#include "app/desktop/main_window.h"
+#include "models/core/text.h"
+#include "widgets/heatmap/heatmap.h"
+#include "widgets/pages/fleet_page.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+
+#include <ctime>
+#include <iostream>
+
+namespace rackglass::bench {
+namespace {
+
+void spin(Duration duration)
+{
+    QEventLoop loop;
+    QTimer::singleShot(duration, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
+/// Opens the window as the program does, and returns once every device has been drawn.
+FleetPage& openFleet(MainWindow& window, const QString& nodesFile)
+{
+    window.showFleet(PreparedSource::from({.config = {.nodesFile = nodesFile}}).value());
+    window.show();
+    auto& page = *window.findChild<FleetPage*>();
+    while (page.view()->total.nodes == 0 || page.view()->total.nodesPending > 0)
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    window.repaint();
+    return page;
+}
+
+/// Prints the devices drawn.
+void start(const QString& nodesFile)
+{
+    MainWindow window;
+    std::cout << openFleet(window, nodesFile).view()->total.reporting << '\n' << std::flush;
+}
+
+/// Prints the devices, and the median and the 99th percentile in ms of drawing them all again.
+void repaint(const QString& nodesFile)
+{
+    MainWindow window;
+    const ViewPointer view = openFleet(window, nodesFile).view();
+    const QSize size = window.findChild<Heatmap*>()->size();
+    delete window.takeCentralWidget();
+    window.hide();
+
+    Selection selection;
+    Heatmap map(selection, systemClock());
+    map.resize(size);
+    map.show();
+    spin(500ms);
+    std::vector<double> times;
+    for (int round = 0; round < 300; ++round) {
+        QElapsedTimer timer;
+        timer.start();
+        map.setView(view);
+        map.viewport()->repaint();
+        times.push_back(double(timer.nsecsElapsed()) / 1e6);
+        spin(20ms);
+    }
+    std::ranges::sort(times);
+    std::cout << view->total.devices << ' ' << times[times.size() / 2] << ' ' << times[times.size() * 99 / 100] << '\n';
+}
+
+/// Prints the scrapes and the CPU seconds of one stretch of steady polling, and waits to have its memory read.
+void collect(const QString& nodesFile, Duration warmUp, Duration length, bool withWindow)
+{
+    auto owned = std::make_unique<Cluster>(ClusterSetup::prepare({.nodesFile = nodesFile}).value());
+    const Cluster& cluster = *owned;
+    std::unique_ptr<FleetPage> page;
+    if (withWindow) {
+        page = std::make_unique<FleetPage>(std::move(owned), nullptr);
+        page->resize(1600, 960);
+        page->show();
+    }
+    spin(warmUp);
+    const Time from = cluster.clock().now();
+    const std::clock_t before = std::clock();
+    spin(length);
+    const double seconds = double(std::clock() - before) / CLOCKS_PER_SEC;
+    const Time to = cluster.clock().now();
+    spin(1s);
+
+    qsizetype scrapes = 0;
+    const SnapshotPointer snapshot = cluster.snapshot();
+    for (const NodePointer& node : snapshot->nodes) {
+        for (const History::Run& run : cluster.history().runs({node->name, 0}, Layer::Temperature))
+            scrapes += std::ranges::count_if(
+                run, [&](const History::Point& point) { return point.time >= from && point.time < to; });
+    }
+    std::cout << scrapes << ' ' << seconds << '\n' << std::flush;
+    std::cin.get();
+}
+
+} // namespace
+} // namespace rackglass::bench
+
+int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): a failed setup should abort
+{
+    using namespace rackglass;
+    const bool hasWindow = argc > 1 && std::string_view(argv[1]) != "collect";
+    const auto application =
+        hasWindow ? std::make_unique<QApplication>(argc, argv) : std::make_unique<QCoreApplication>(argc, argv);
+    if (hasWindow)
+        Theme::apply(ThemeChoice::Dark);
+
+    const QStringList arguments = QCoreApplication::arguments();
+    const QString mode = arguments.value(1);
+    if (mode == u"start")
+        bench::start(arguments.value(2));
+    else if (mode == u"repaint")
+        bench::repaint(arguments.value(2));
+    else if (mode == u"collect" || mode == u"collect-with-window")
+        bench::collect(arguments.value(2), arguments.value(3).toInt() * 1s, arguments.value(4).toInt() * 1s, hasWindow);
+    else
+        return 2;
+    return 0;
+}

@@ -1,0 +1,148 @@
+#!/usr/bin/env python3
+"""Measures Rackglass on simulated fleets on loopback, beside Prometheus. Run it as ./dev bench [NAME...]."""
+
+import json
+import os
+import resource
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.parse
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+WARM_UP_S = 30
+MEASURE_S = 60
+RUNS = 15
+
+
+@contextmanager
+def running(*command: object, quiet: bool = False, **environment: str) -> Iterator["subprocess.Popen[str]"]:
+    with subprocess.Popen([str(word) for word in command], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                          stderr=subprocess.DEVNULL if quiet else None, env=os.environ | environment) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def read_line(process: "subprocess.Popen[str]") -> str:
+    assert process.stdout
+    return process.stdout.readline() or sys.exit(f"{process.args!r} ended early")
+
+
+def read_numbers(process: "subprocess.Popen[str]") -> list[float]:
+    return [float(word) for word in read_line(process).split()]
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_mib(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def report(what: str, result: str, target: str = "", is_met: bool = True) -> None:
+    print(f"{what:<52}{result:<44}{target}{'' if is_met else '  MISSED'}", flush=True)
+
+
+class Benchmarks:
+    def __init__(self, build: Path, scratch: Path) -> None:
+        self.program = build / "rackglass"
+        self.helper = build / "tests" / "rackglass-bench"
+        self.scratch = scratch
+
+    @contextmanager
+    def fleet(self, size: int, *options: str) -> Iterator[Path]:
+        with running(self.program, "demo", "--size", size, "--labels", *options, quiet=True) as demo:
+            nodes = self.scratch / "nodes.txt"
+            nodes.write_text("".join(read_line(demo) for _ in range(size)))
+            yield nodes
+
+    def check(self) -> None:
+        for size, runs in ((128, RUNS), (12500, 3)):
+            with self.fleet(size) as nodes:
+                times = []
+                for _ in range(runs):
+                    start = time.perf_counter()
+                    done = subprocess.run([self.program, "check", "--nodes", nodes], capture_output=True, text=True)
+                    times.append(time.perf_counter() - start)
+                    assert f"of {size:,} nodes" in done.stdout and done.returncode < 3, done
+            target = "under 0.3 s" if size == 128 else ""
+            report(f"check, {size:,} nodes", f"{statistics.median(times):.2f} s (slowest {max(times):.2f})",
+                   target, not target or statistics.median(times) < 0.3)
+
+    def start(self) -> None:
+        with self.fleet(128, "--plain") as nodes:
+            times = []
+            for _ in range(RUNS):
+                start = time.perf_counter()
+                with running(self.helper, "start", nodes) as window:
+                    assert read_numbers(window) == [1024]
+                    times.append(time.perf_counter() - start)
+        report("start to a drawn window, 1,024 devices", f"{statistics.median(times):.2f} s (slowest {max(times):.2f})",
+               "under 1 s", statistics.median(times) < 1)
+
+    def repaint(self) -> None:
+        for size, scale, limit in ((128, 1, 16), (2048, 1, 16), (12500, 1, 4), (12500, 2, 16)):
+            with self.fleet(size) as nodes, running(self.helper, "repaint", nodes, QT_SCALE_FACTOR=str(scale)) as run:
+                devices, median, slowest = read_numbers(run)
+            report(f"full repaint, {devices:,.0f} devices at {scale}x",
+                   f"{median:.1f} ms (99th percentile {slowest:.1f})", f"under {limit} ms", median < limit)
+
+    def collect(self) -> None:
+        with self.fleet(2048, "--plain") as nodes:
+            peer_cpu, peer_memory = self.prometheus(nodes)
+            report("Prometheus, 2,048 nodes", f"{peer_cpu * 1e6:.0f} µs a scrape, {peer_memory:.0f} MiB")
+            for mode, name in (("collect", "Rackglass"), ("collect-with-window", "Rackglass with its window")):
+                with running(self.helper, mode, nodes, WARM_UP_S, MEASURE_S) as run:
+                    scrapes, seconds = read_numbers(run)
+                    memory = peak_mib(run.pid)
+                cpu = seconds / scrapes
+                report(f"{name}, {scrapes:,.0f} scrapes", f"{cpu * 1e6:.0f} µs a scrape, {memory:.0f} MiB")
+                has_target = mode == "collect"
+                report("  below Prometheus", f"CPU {peer_cpu / cpu:.1f}x, memory {peer_memory / memory:.1f}x",
+                       "CPU 5x" if has_target else "", not has_target or peer_cpu / cpu >= 5)
+
+    def prometheus(self, nodes: Path) -> tuple[float, float]:
+        """Returns its CPU seconds a scrape and its peak memory in MiB, with default settings."""
+        targets = [line.split()[0] for line in nodes.read_text().splitlines()]
+        config = self.scratch / "prometheus.yml"
+        config.write_text(json.dumps({"global": {"scrape_interval": "5s"},
+                                      "scrape_configs": [{"job_name": "g", "static_configs": [{"targets": targets}]}]}))
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            address = f"127.0.0.1:{probe.getsockname()[1]}"
+        with running("prometheus", f"--config.file={config}", f"--storage.tsdb.path={self.scratch / 'data'}",
+                     f"--web.listen-address={address}", quiet=True) as server:
+            time.sleep(WARM_UP_S)
+            before = cpu_seconds(server.pid)
+            time.sleep(MEASURE_S)
+            seconds, memory, end = cpu_seconds(server.pid) - before, peak_mib(server.pid), time.time()
+            query = urllib.parse.urlencode({"query": f"sum(sum_over_time(up[{MEASURE_S}s]))", "time": end})
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with direct.open(f"http://{address}/api/v1/query?{query}") as reply:
+                return seconds / float(json.load(reply)["data"]["result"][0]["value"][1]), memory
+
+
+def main() -> None:
+    hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_RUNTIME_DIR=scratch)
+        suite = Benchmarks(Path(sys.argv[1]), Path(scratch))
+        benchmarks = {each.__name__: each for each in (suite.check, suite.start, suite.repaint, suite.collect)}
+        for name in sys.argv[2:] or benchmarks:
+            if name not in benchmarks:
+                sys.exit(f"{name} is not one of {', '.join(benchmarks)}")
+            benchmarks[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/core/text.h"
+
+#include <QTest>
+
+namespace rackglass::test {
+
+/// Registers a suite under the name of its file.
+struct Suite
+{
+    template <typename T>
+    static Suite of(const char* file = __builtin_FILE())
+    {
+        add(file, [] { return std::make_unique<T>(); });
+        return {};
+    }
+
+    static void add(const char* file, std::function<std::unique_ptr<QObject>()> make);
+};
+
+/// Runs the suite that the first argument names, with a config folder of its own. The rest go to Qt Test.
+int runSuite(QStringList arguments);
+
+/// Writes a file in a folder that lasts as long as the suite, and returns its path.
+QString scratchFile(const QString& name, const QByteArray& content);
+/// Writes into the config folder.
+void writeConfigFile(const QString& name, const QByteArray& content);
+void clearConfigFolder();
+
+} // namespace rackglass::test
+
+#define VERIFY_CONTAINS(text, part) QVERIFY2(QString(text).contains(part), qPrintable(QString(text)))
