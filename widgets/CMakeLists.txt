@@ -8,6 +8,7 @@ add_library(rackglass-widgets STATIC
     heatmap/heatmap_layout.cpp
     heatmap/heatmap_painter.cpp
     heatmap/legend.cpp
+    heatmap/text_cache.cpp
     pages/fleet_page.cpp
     pages/fleet_picture.cpp
     pages/welcome_page.cpp

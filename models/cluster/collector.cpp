@@ -8,6 +8,8 @@
 namespace rackglass {
 namespace {
 
+/// Long enough for a batch of replies to be in, and short enough for them to be still in the cache.
+constexpr Duration batchTime = 15ms;
 /// News goes out at up to 10 Hz.
 constexpr Duration newsGap = 100ms;
 /// Readings alone can wait a little, which spares the window most of its repainting.
@@ -40,18 +42,22 @@ Collector::Collector(ClusterSetup setup, const Clock& clock, RecentHistory* hist
 
 void Collector::collectSoon()
 {
-    if (!m_timer.isActive())
-        m_timer.start(newsGap);
+    if (!m_timer.isActive() || m_timer.remainingTimeAsDuration() > batchTime)
+        m_timer.start(batchTime);
 }
 
 void Collector::collect(bool isFinal)
 {
     const Time now = m_clock.now();
-    const bool hasNews = apply(m_source->takeChanges(), now);
-    if (!isFinal && !hasNews && m_sincePublished.isValid() && Duration(m_sincePublished.elapsed()) < readingsGap) {
-        collectSoon();
-        return;
+    m_hasNews |= apply(m_source->takeChanges(), now);
+    if (!isFinal && m_sincePublished.isValid()) {
+        if (const Duration wait = (m_hasNews ? newsGap : readingsGap) - Duration(m_sincePublished.elapsed());
+            wait > 0ms) {
+            m_timer.start(wait);
+            return;
+        }
     }
+    m_hasNews = false;
     m_timer.stop();
     m_sincePublished.start();
     m_publish(std::make_shared<Snapshot>(Snapshot{now, m_nodes}), isFinal);

@@ -35,6 +35,7 @@ private:
     QHash<QString, size_t> m_positions;
     QTimer m_timer;
     QElapsedTimer m_sincePublished;
+    bool m_hasNews = false;
 };
 
 } // namespace rackglass

@@ -85,7 +85,7 @@ Result<Scrape> Exporter::understand(const HttpReply& reply)
     return failure(u"the reply has %1 series, but none about a device"_s.arg(format::number(scrape->goodLines)));
 }
 
-Time Exporter::record(const HttpReply& reply, Time askedAt, Time now)
+Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double phase)
 {
     m_firstAskedAt = m_firstAskedAt.value_or(askedAt);
     if (adaptTo(reply))
@@ -116,7 +116,7 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now)
     m_error.clear();
     if (isNews)
         makeRequest();
-    return std::max(nextRegularPoll(askedAt, wasRegular), now + (interval() / 5));
+    return std::max(nextRegularPoll(askedAt, wasRegular ? 0 : phase), now + (interval() / 5));
 }
 
 Duration Exporter::interval() const
@@ -124,11 +124,10 @@ Duration Exporter::interval() const
     return m_dialect ? std::max(m_settings.interval, m_dialect->interval) : m_settings.interval;
 }
 
-Time Exporter::nextRegularPoll(Time askedAt, bool wasRegular) const
+Time Exporter::nextRegularPoll(Time askedAt, double phase) const
 {
     const auto jitter = std::chrono::round<Duration>(interval() * m_dialect->jitter);
-    // Everything is polled at once at the start. A random offset then spreads the fleet over the interval.
-    const Duration offset = wasRegular ? 0s : randomUpTo(std::min<Duration>(interval(), 5s));
+    const auto offset = std::chrono::round<Duration>(std::min<Duration>(interval(), 5s) * phase);
     return askedAt + interval() - jitter + randomUpTo(2 * jitter) + offset;
 }
 

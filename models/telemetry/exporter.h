@@ -29,8 +29,9 @@ public:
     Exporter(const QUrl& url, Origin origin, const Dialects& dialects, const PollSettings& settings);
 
     const std::shared_ptr<const HttpRequest>& request() const { return m_request; }
-    /// Takes the outcome of request(), and returns when to send the next.
-    Time record(const HttpReply& reply, Time askedAt, Time now);
+    /// Takes the outcome of request(), and returns when to send the next. Everything is polled at once at the start;
+    /// `phase`, from 0 to 1, then spreads the fleet over the interval.
+    Time record(const HttpReply& reply, Time askedAt, Time now, double phase = 0);
 
     /// One miss changes nothing: it takes two in a row to be Failed or Empty.
     ExporterState state(Time now) const;
@@ -54,7 +55,7 @@ private:
     bool adaptTo(const HttpReply& reply);
     void makeRequest();
     Duration interval() const;
-    Time nextRegularPoll(Time askedAt, bool wasRegular) const;
+    Time nextRegularPoll(Time askedAt, double phase) const;
     Duration retryDelay(bool wasReached) const;
 
     QUrl m_url;

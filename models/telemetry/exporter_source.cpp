@@ -95,7 +95,9 @@ void ExporterSource::receive(size_t channel, const HttpReply& reply)
     const Time now = m_clock.now();
     const Channel& polled = m_channels[channel];
     Exporter& exporter = m_hosts[polled.host].exporter(polled.exporter);
-    const Time due = exporter.record(reply, polled.askedAt, now);
+    // Neighbouring channels share a libcurl handle, which checks all its connections in each second that it is used.
+    const double phase = double(channel) / double(m_channels.size());
+    const Time due = exporter.record(reply, polled.askedAt, now, phase);
     if (m_settings.once && exporter.state(now) != ExporterState::Waiting)
         --m_unsettled;
     else

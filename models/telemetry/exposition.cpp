@@ -150,6 +150,12 @@ bool parseSeries(std::string_view line, Series& series)
 
 std::optional<double> parseValue(std::string_view text)
 {
+    // Most values are small whole numbers, which convert several times faster as such.
+    int whole = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
+    if (error == std::errc() && end == text.data() + text.size())
+        return whole;
+
     text = afterBlanks(text);
     const auto value = takeNumber(text);
     const auto atEnd = [&text] { return text.empty() || text.front() == '#'; };

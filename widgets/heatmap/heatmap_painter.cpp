@@ -44,7 +44,8 @@ QString captionOf(const Summary& summary, Layer layer)
 class Painting
 {
 public:
-    Painting(QImage& image, QPoint origin, const FleetView& view, const HeatmapLayout& layout, const Theme& theme)
+    Painting(QImage& image, QPoint origin, const FleetView& view, const HeatmapLayout& layout, const Theme& theme,
+             CellFaces& faces, TextCache& texts)
         : m_pixels(reinterpret_cast<QRgb*>(image.bits()))
         , m_visible(origin, image.size())
         , m_view(view)
@@ -52,28 +53,36 @@ public:
         , m_style(layout.style())
         , m_theme(theme)
         , m_colors(theme, view.layer, view.scale, layout.input().pixelRatio)
+        , m_faces(faces)
+        , m_texts(texts)
         , m_painter(&image)
     {
         m_painter.translate(-origin);
     }
 
-    void run(CellFaces& faces)
+    /// From top to bottom, each card with its background and its cells, while those pixels are still in the cache.
+    void run()
     {
-        fill(m_visible, m_theme.window.rgb());
         m_painter.setRenderHint(QPainter::Antialiasing);
+        int cleared = m_visible.top();
+        const auto clearTo = [&](int bottom) {
+            if (bottom > cleared)
+                fill({m_visible.left(), cleared, m_visible.width(), bottom - cleared}, m_theme.window.rgb());
+            cleared = std::max(cleared, bottom);
+        };
+        auto block = m_layout.blocks().begin();
         for (const HeatmapLayout::Card& card : m_layout.cards()) {
-            if (card.rect.intersects(m_visible))
+            const bool isVisible = card.rect.intersects(m_visible);
+            if (isVisible) {
+                clearTo(card.rect.bottom() + 1);
                 drawCard(card);
-        }
-        for (const Block& block : m_layout.blocks()) {
-            // Names lie left of their block, and can be in sight when it is not.
-            const QRect span = m_layout.spanIn(block, m_visible.adjusted(0, 0, m_style.nameWidth, 0));
-            for (int row = span.top(); row <= span.bottom(); row += m_style.fold) {
-                fillRow(block, row);
-                if (m_style.numberFont > 0)
-                    decorateRow(block, row, faces);
+            }
+            for (; block != m_layout.blocks().end() && card.rect.contains(block->rect.topLeft()); ++block) {
+                if (isVisible)
+                    drawBlock(*block);
             }
         }
+        clearTo(m_visible.bottom() + 1);
         drawBadges();
     }
 
@@ -85,9 +94,8 @@ private:
 
     void fill(const QRect& rect, QRgb color) { m_painter.fillRect(rect, QColor(color)); }
 
-    void fillPattern(const QRect& rect, const QImage& tile) const
+    void fillPattern(const QRect& area, const QImage& tile) const
     {
-        const QRect area = rect & m_visible;
         for (int y = area.top(); y <= area.bottom(); ++y) {
             const auto* source = reinterpret_cast<const QRgb*>(tile.constScanLine(y % tile.height()));
             for (int x = area.left(); x <= area.right(); ++x)
@@ -108,19 +116,33 @@ private:
         const FleetView::Group& group = m_view.groups[*card.group];
         const QRect line(card.rect.left() + m_style.padding, card.rect.top(), card.rect.width() - (2 * m_style.padding),
                          m_style.titleHeight);
-        m_painter.setFont(fontOfSize(m_style.titleFont, m_style.numberFont > 0));
-        const QString title = m_painter.fontMetrics().elidedText(group.name, Qt::ElideMiddle, line.width());
-        const int free = line.width() - m_painter.fontMetrics().horizontalAdvance(title) - m_style.titleFont;
-        m_painter.setPen(m_theme.text);
-        m_painter.drawText(line, Qt::AlignVCenter | Qt::TextDontClip, title);
+        const QStaticText& title = m_texts.shaped(group.name, m_titleFont, line.width());
+        const int free = line.width() - int(title.size().width()) - m_style.titleFont;
+        write(title, m_titleFont, m_theme.text, line.left(), line);
         if (free < 5 * m_style.titleFont)
             return;
+        const QStaticText& caption =
+            m_texts.shaped(captionOf(group.summary, m_view.layer), m_captionFont, m_visible.width());
+        if (const int width = int(caption.size().width()); width <= free)
+            write(caption, m_captionFont, m_theme.muted, line.right() - width, line);
+    }
 
-        const QString caption = captionOf(group.summary, m_view.layer);
-        m_painter.setFont(fontOfSize(m_style.titleFont * 7 / 8));
-        m_painter.setPen(m_theme.muted);
-        if (m_painter.fontMetrics().horizontalAdvance(caption) <= free)
-            m_painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, caption);
+    void write(const QStaticText& text, const QFont& font, const QColor& color, int left, const QRect& line)
+    {
+        m_painter.setFont(font);
+        m_painter.setPen(color);
+        drawShaped(m_painter, text, left, line);
+    }
+
+    void drawBlock(const Block& block)
+    {
+        // Names lie left of their block, and can be in sight when it is not.
+        const QRect span = m_layout.spanIn(block, m_visible.adjusted(0, 0, m_style.nameWidth, 0));
+        for (int row = span.top(); row <= span.bottom(); row += m_style.fold) {
+            fillRow(block, row);
+            if (m_style.numberFont > 0)
+                decorateRow(block, row);
+        }
     }
 
     /// The cells of `row`, or the worst of those that are folded into its line.
@@ -146,37 +168,37 @@ private:
         if (isSmall && isAlarm(ownHealth))
             m_badges.emplace_back(ownHealth, first.center());
 
-        const int top = std::max(first.top(), m_visible.top());
-        const int bottom = std::min(first.bottom(), m_visible.bottom());
+        const QRect area = QRect(first.topLeft(), QPoint(block.rect.right() - m_style.gap, first.bottom())) & m_visible;
+        if (area.isEmpty())
+            return;
         const int pitch = m_style.pitch.width();
         const int width = m_view.rows[row].isBand ? pitch : first.width();
-        const int right = std::min(block.rect.right() - m_style.gap, m_visible.right()) + 1;
-        const qsizetype stride = m_visible.width();
-        int x = first.left() - pitch;
-        for (const Cell& cell : cells) {
-            x += pitch;
-            const int start = std::max(x, m_visible.left());
-            const int length = std::min(x + width, right) - start;
-            if (length <= 0 || top > bottom)
-                continue;
+        const bool showsPatterns = first.height() >= 4;
+        bool needsPatterns = false;
+
+        // One line of pixels, which is then copied down.
+        QRgb* const line = pixelAt(area.left(), area.top());
+        for (int x = first.left(); const Cell& cell : cells) {
             if (isSmall && isAlarm(cell.health))
                 m_badges.emplace_back(cell.health, QPoint(x + (width / 2), first.center().y()));
+            const bool isAbsent = cell.state != CellState::Value && showsPatterns;
+            needsPatterns |= isAbsent;
+            const QRgb color = m_colors.flat(isAbsent ? Cell{.state = cell.state} : cell);
+            const int end = std::min(x + width - area.left(), area.width());
+            for (int i = std::max(x - area.left(), 0); i < end; ++i)
+                line[i] = color;
+            x += pitch;
+        }
+        for (int y = area.top() + 1; y <= area.bottom(); ++y)
+            std::copy_n(line, area.width(), pixelAt(area.left(), y));
 
-            QRgb color = m_colors.flat(cell);
-            if (cell.state != CellState::Value && first.height() >= 4) {
-                if (const QImage& pattern = m_colors.pattern(cell.state); !pattern.isNull()) {
-                    fillPattern({start, top, length, bottom - top + 1}, pattern);
-                    continue;
-                }
-                color = m_colors.flat({.state = cell.state});
-            }
-            QRgb* line = pixelAt(start, top);
-            for (int y = top; y <= bottom; ++y, line += stride)
-                std::fill_n(line, length, color);
+        for (int column = 0; needsPatterns && column < std::ssize(cells); ++column) {
+            if (const QImage& pattern = m_colors.pattern(cells[column].state); !pattern.isNull())
+                fillPattern(QRect(first.left() + (column * pitch), first.top(), width, first.height()) & area, pattern);
         }
     }
 
-    void decorateRow(const Block& block, int row, CellFaces& faces)
+    void decorateRow(const Block& block, int row)
     {
         const FleetView::Row& data = m_view.rows[row];
         const std::span<const Cell> cells = m_view.cellsOf(row);
@@ -185,7 +207,7 @@ private:
             const QRect rect = m_layout.rectIn(block, {row, column++});
             worst = std::max(worst, cell.health);
             if (cell.state != CellState::NoSlot && (!data.isBand || isAlarm(cell.health)))
-                m_painter.drawImage(rect.topLeft(), faces.of(cell, m_colors.flat(cell)));
+                m_painter.drawImage(rect.topLeft(), m_faces.of(cell, m_colors.flat(cell)));
         }
         if (data.isBand)
             labelBand(*data.node, m_layout.rectIn(block, {row, 0}, int(cells.size())));
@@ -196,11 +218,8 @@ private:
             const QPointF center(name.right() - (side * 0.6), name.top() + (name.height() / 2.0));
             marks::drawBadge(m_painter, marks::squareAt(center, side), data.ownHealth, m_theme);
         }
-        m_painter.setFont(fontOfSize(m_style.nameFont));
-        m_painter.setPen(isAlarm(worst) ? m_theme.textFor(worst) : m_theme.muted);
-        m_painter.drawText(
-            name, Qt::AlignVCenter | Qt::TextDontClip,
-            m_painter.fontMetrics().elidedText(data.node->name, Qt::ElideMiddle, name.width() - int(side)));
+        write(m_texts.shaped(data.node->name, m_nameFont, name.width() - int(side)), m_nameFont,
+              isAlarm(worst) ? m_theme.textFor(worst) : m_theme.muted, name.left(), name);
     }
 
     void labelBand(const Node& node, const QRect& band)
@@ -265,7 +284,12 @@ private:
     const HeatmapLayout::Style& m_style;
     const Theme& m_theme;
     CellColors m_colors;
+    CellFaces& m_faces;
+    TextCache& m_texts;
     QPainter m_painter;
+    QFont m_titleFont = fontOfSize(m_style.titleFont, m_style.numberFont > 0);
+    QFont m_captionFont = fontOfSize(m_style.titleFont * 7 / 8);
+    QFont m_nameFont = fontOfSize(m_style.nameFont);
     std::vector<Cell> m_folded;
     std::vector<std::pair<Health, QPoint>> m_badges;
 };
@@ -291,7 +315,7 @@ void HeatmapPainter::paint(QImage& image, QPoint origin, const FleetView& view, 
                            const Theme& theme)
 {
     m_faces.prepare(layout.style(), theme);
-    Painting(image, origin, view, layout, theme).run(m_faces);
+    Painting(image, origin, view, layout, theme, m_faces, m_texts).run();
 }
 
 } // namespace rackglass

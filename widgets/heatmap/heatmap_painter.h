@@ -2,6 +2,7 @@
 
 #include "widgets/heatmap/cell_colors.h"
 #include "widgets/heatmap/cell_faces.h"
+#include "widgets/heatmap/text_cache.h"
 
 namespace rackglass {
 
@@ -17,6 +18,7 @@ public:
 
 private:
     CellFaces m_faces;
+    TextCache m_texts;
 };
 
 } // namespace rackglass
