@@ -70,7 +70,17 @@ std::vector<Fault> faultsOfNode(const Node& node)
         return only(FaultKind::NoDevices, Severity::Critical, u"All its devices have vanished: "_s + node.error,
                     u"Check the driver in the kernel log, then restart the exporter"_s);
     }
-    return faultsOfExporters(node);
+    std::vector<Fault> faults = faultsOfExporters(node);
+    // A card that was lost before we started leaves only this trace, but so does an exporter told to skip one.
+    const auto gap = std::ranges::adjacent_find(
+        node.devices, [](const Device& a, const Device& b) { return b.slot > a.slot + 1 && a.slices.empty(); });
+    if (gap != node.devices.end()) {
+        faults.push_back({.kind = FaultKind::DeviceMissing,
+                          .severity = Severity::Notice,
+                          .summary = u"Its devices' numbers skip #%1"_s.arg(gap->slot + 1),
+                          .action = u"If it should have that device, look for the cause in the kernel log"_s});
+    }
+    return faults;
 }
 
 void setStart(Fault& fault, std::span<const Fault> before, bool isFirstContact, Time now)

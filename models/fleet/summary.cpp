@@ -10,6 +10,7 @@ constexpr double idleBelowPercent = 5;
 void Summary::addNode(const Node& node)
 {
     ++nodes;
+    nodesUnread += node.devices.empty() ? 1 : 0;
     nodesUp += node.state == NodeState::Up ? 1 : 0;
     nodesPending += node.state == NodeState::Pending ? 1 : 0;
 }
@@ -37,9 +38,9 @@ void Summary::addDevice(const Node& node, const Device& device)
 
 void Summary::merge(const Summary& other)
 {
-    for (const auto counter :
-         {&Summary::nodes, &Summary::nodesUp, &Summary::nodesPending, &Summary::devices, &Summary::reporting,
-          &Summary::unknown, &Summary::idle, &Summary::powerReadings, &Summary::utilizationReadings}) {
+    for (const auto counter : {&Summary::nodes, &Summary::nodesUp, &Summary::nodesPending, &Summary::nodesUnread,
+                               &Summary::devices, &Summary::reporting, &Summary::unknown, &Summary::idle,
+                               &Summary::powerReadings, &Summary::utilizationReadings}) {
         this->*counter += other.*counter;
     }
     std::ranges::transform(faults, other.faults, faults.begin(), std::plus());

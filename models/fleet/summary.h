@@ -26,6 +26,8 @@ struct Summary
     int nodes = 0;
     int nodesUp = 0;
     int nodesPending = 0;
+    /// Their devices, if any, are in none of these counts.
+    int nodesUnread = 0;
     int devices = 0;
     int reporting = 0;
     /// Devices of which we cannot say that they are well.

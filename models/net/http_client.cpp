@@ -5,7 +5,7 @@
 namespace rackglass {
 namespace {
 
-constexpr size_t burstWidth = 128;
+constexpr size_t burstWidth = 32;
 constexpr int maxRedirects = 3;
 
 /// The rest of the sockets may stay open between polls.
@@ -19,7 +19,7 @@ size_t maxRunning(const HttpClient::Options& options)
 HttpClient::HttpClient(Options options)
     : m_options(std::move(options))
     , m_resolver(m_options.lookup)
-    , m_gate({.width = burstWidth, .patience = 20ms, .ceiling = maxRunning(m_options)})
+    , m_gate({.width = burstWidth, .patience = 4ms, .ceiling = maxRunning(m_options)})
     , m_loop([this](CURL* handle, CURLcode code) { finish(handle, code); })
 {
 }
@@ -85,7 +85,7 @@ void HttpClient::finish(CURL* handle, CURLcode code)
     }
 
     transfer->clear();
-    if (m_idle.size() < burstWidth)
+    if (m_idle.size() < 4 * burstWidth)
         m_idle.push_back(std::move(transfer));
 }
 

@@ -186,7 +186,9 @@ private Q_SLOTS:
 
     void leavesAColumnForADeviceMissingAtTheStart()
     {
-        QCOMPARE(NodeBench().reply(dcgm({{0}, {1}, {3}})).devices.at(2).slot, 3);
+        NodeBench bench;
+        QCOMPARE(bench.reply(dcgm({{0}, {1}, {3}})).devices.at(2).slot, 3);
+        QCOMPARE(bench.faults(), QStringList("device_missing:notice"));
         QCOMPARE(NodeBench().reply(dcgm({{0}, {8}, {16}})).devices.at(2).slot, 2);
     }
 

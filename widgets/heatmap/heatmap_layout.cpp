@@ -82,8 +82,8 @@ Style HeatmapLayout::styleFor(int cellHeight, int fold) const
         style.titleHeight = pixels(height >= 7 ? 20 : 13);
         style.padding = pixels(height >= 7 ? 5 : 2);
         style.spacing = pixels(height >= 7 ? 6 : 3);
-    } else if (cellHeight > 1) {
-        style.spacing = pixels(2);
+    } else if (cellHeight > 2) {
+        style.spacing = pixels(1);
     }
     return style;
 }

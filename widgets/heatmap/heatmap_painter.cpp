@@ -178,19 +178,21 @@ private:
 
         // One line of pixels, which is then copied down.
         QRgb* const line = pixelAt(area.left(), area.top());
-        for (int x = first.left(); const Cell& cell : cells) {
-            if (isSmall && isAlarm(cell.health))
-                m_badges.emplace_back(cell.health, QPoint(x + (width / 2), first.center().y()));
-            const bool isAbsent = cell.state != CellState::Value && showsPatterns;
-            needsPatterns |= isAbsent;
-            const QRgb color = m_colors.flat(isAbsent ? Cell{.state = cell.state} : cell);
-            const int end = std::min(x + width - area.left(), area.width());
-            for (int i = std::max(x - area.left(), 0); i < end; ++i)
+        const int length = area.width();
+        for (int x = first.left() - area.left(); const Cell& cell : cells) {
+            QRgb color = m_colors.flat(cell);
+            if (cell.state != CellState::Value && showsPatterns) [[unlikely]] {
+                needsPatterns = true;
+                color = m_colors.flat({.state = cell.state});
+            }
+            if (isAlarm(cell.health) && isSmall) [[unlikely]]
+                m_badges.emplace_back(cell.health, QPoint(area.left() + x + (width / 2), first.center().y()));
+            for (int i = std::max(x, 0), end = std::min(x + width, length); i < end; ++i)
                 line[i] = color;
             x += pitch;
         }
         for (int y = area.top() + 1; y <= area.bottom(); ++y)
-            std::copy_n(line, area.width(), pixelAt(area.left(), y));
+            std::copy_n(line, length, pixelAt(area.left(), y));
 
         for (int column = 0; needsPatterns && column < std::ssize(cells); ++column) {
             if (const QImage& pattern = m_colors.pattern(cells[column].state); !pattern.isNull())

@@ -176,6 +176,11 @@ void AttentionList::setView(ViewPointer view)
     viewport()->update();
 }
 
+int AttentionList::contentHeight() const
+{
+    return std::min(std::max(verticalHeader()->length(), findingHeight), QWIDGETSIZE_MAX / 2);
+}
+
 void AttentionList::fitRows()
 {
     for (int row = 0; row < std::min(m_model->rowCount(), wrappedRows); ++row) {

@@ -18,6 +18,7 @@ public:
     AttentionList(Selection& selection, const Clock& clock, QWidget* parent = nullptr);
 
     void setView(ViewPointer view);
+    int contentHeight() const;
     /// Goes to the next fault (1) or the one before (-1), round and round.
     void step(int direction);
 

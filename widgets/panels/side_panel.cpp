@@ -74,6 +74,9 @@ void SidePanel::refreshDetails()
     if (details)
         m_details->present(*details, *m_view, now);
     m_details->setVisible(details.has_value());
+    // A short list leaves the rest of the height to the details.
+    const int needed = m_attention->y() + m_attention->contentHeight();
+    widget(0)->setMaximumHeight(details ? needed : QWIDGETSIZE_MAX);
 }
 
 } // namespace rackglass

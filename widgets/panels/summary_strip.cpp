@@ -25,16 +25,18 @@ void SummaryStrip::setView(const FleetView& view)
         // Before anything has been heard, 0 would be an all-clear.
         const bool isKnown = shown > 0 || summary.nodesPending < summary.nodes || view.isFiltered;
         return Figure{isKnown ? format::number(shown) : none,
-                      hidden > 0 ? tr("%1 · %2 hidden").arg(caption, format::number(hidden)) : caption, 0.13,
+                      hidden > 0 ? tr("%1 · %2 hidden").arg(caption, format::number(hidden)) : caption, 0.125,
                       shown > 0 ? healthWith(severity) : Health::Ok};
     };
+    QString reporting = view.isFiltered ? tr("filtered devices reporting") : tr("devices reporting");
+    if (summary.nodesUnread > 0)
+        reporting = tr("devices reporting · %1 unread").arg(format::count(summary.nodesUnread, u"node"));
     const auto power = summary.power();
     const auto utilization = summary.utilization();
     const auto& hottest = summary.hottest;
 
     std::vector<Figure> figures{
-        {u"%1 / %2"_s.arg(format::number(summary.reporting), format::number(summary.devices)),
-         view.isFiltered ? tr("filtered devices reporting") : tr("devices reporting"), 0.24},
+        {u"%1 / %2"_s.arg(format::number(summary.reporting), format::number(summary.devices)), reporting, 0.25},
         faults(Severity::Critical, tr("critical")),
         faults(Severity::Warning, summary.count(Severity::Warning) == 1 ? tr("warning") : tr("warnings")),
         {hottest ? format::celsius(hottest->temperature) : none,
@@ -60,7 +62,7 @@ void SummaryStrip::setView(const FleetView& view)
 void SummaryStrip::paintEvent(QPaintEvent* /*event*/)
 {
     const Theme& theme = Theme::current();
-    const auto roomFor = [this](const Figure& figure) { return int(figure.share * width()) - 10; };
+    const auto roomFor = [this](const Figure& figure) { return int(figure.share * width()) - 14; };
     int size = 26;
     for (const Figure& figure : m_figures) {
         while (size > 12 && QFontMetrics(fontOfSize(size, true)).horizontalAdvance(figure.value) > roomFor(figure))
