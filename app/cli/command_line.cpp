@@ -41,7 +41,7 @@ void addChoice(CLI::App& app, const std::string& name, Target& target, const std
         const auto value = fromName<Enum>(QString::fromStdString(word).toLower().replace("isation"_L1, "ization"_L1));
         if (!value)
             throw CLI::ValidationError(name, word + " is not one of " + names.join(u", ").toStdString());
-        target = *value;
+        target = Enum{*value};
     };
     app.add_option_function<std::string>(name, store, help)->type_name(names.join(u'|').toStdString());
 }
@@ -51,7 +51,12 @@ void addSource(CLI::App& app, SourceChoice& source)
     ClusterConfig& config = source.config;
     // One line, so that a label applies to the targets before it.
     const auto storeTargets = [&config](const std::vector<std::string>& words) {
-        config.targets = QString::fromStdString(CLI::detail::join(words, " ")).split(u'\n');
+        // The shell has taken the quotes from a label whose value holds spaces or commas.
+        static const QRegularExpression label(uR"(^([\w.-]+)=([^"=]*[\s,;#][^"=]*)$)"_s);
+        QStringList line;
+        for (const std::string& word : words)
+            line << QString::fromStdString(word).replace(label, uR"(\1="\2")"_s);
+        config.targets = line.join(u' ').split(u'\n');
     };
     const std::array choices{
         app.add_option_function<std::vector<std::string>>("TARGET", storeTargets, "Nodes to poll")->type_name(""),

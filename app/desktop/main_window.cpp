@@ -20,7 +20,7 @@ MainWindow::MainWindow(const Clock& clock)
     : m_clock(clock)
     , m_menu(new QMenu(this))
 {
-    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+    resize(QSize(1600, 960).boundedTo(screen()->availableSize() - QSize(16, 48))); // leaving room for the frame
     connect(m_menu, &QMenu::aboutToShow, this, &MainWindow::fillMenu);
     new QShortcut(Qt::Key_Question, this, this, &MainWindow::showKeys);
     new QShortcut(Qt::Key_F1, this, this, &MainWindow::showKeys);
@@ -29,40 +29,45 @@ MainWindow::MainWindow(const Clock& clock)
 
 MainWindow::~MainWindow()
 {
-    delete takeCentralWidget(); // before the demo that it may be polling
+    delete m_fleet; // before the demo that it may be polling
 }
 
 void MainWindow::showFleet(PreparedSource source)
 {
-    const ClusterConfig config = source.setup.config;
-    if (!config.name.isEmpty() && !config.isSimulated)
-        QThreadPool::globalInstance()->start([name = config.name] { saved::setLastCluster(name); });
-    m_config = config;
-    setPage(new FleetPage(std::make_unique<Cluster>(std::move(source.setup), m_clock), m_menu),
-            config.isSimulated ? tr("Simulated fleet") : config.title(), source.demo);
+    m_config = source.setup.config;
+    if (!m_config.name.isEmpty() && !m_config.isSimulated)
+        QThreadPool::globalInstance()->start([name = m_config.name] { saved::setLastCluster(name); });
+    delete m_fleet;
+    m_demo = source.demo;
+    m_fleet = new FleetPage(std::make_unique<Cluster>(std::move(source.setup), m_clock), m_menu);
+    returnToFleet();
+}
+
+void MainWindow::returnToFleet()
+{
+    showPage(m_fleet, m_config.isSimulated ? tr("Simulated fleet") : m_config.title());
 }
 
 void MainWindow::showWelcome(const ClusterConfig& draft, const QString& error)
 {
-    auto* page = new WelcomePage(draft, m_menu);
+    auto* page = new WelcomePage(draft, m_fleet != nullptr, m_menu);
     page->showError(error);
     connect(page, &WelcomePage::clusterChosen, this, [this](const ClusterConfig& config) { open({.config = config}); });
     connect(page, &WelcomePage::demoChosen, this, [this] { open({.demoSize = demo::defaultSize}); });
-    m_config.reset();
-    setPage(page, tr("Connect a cluster"), nullptr);
+    connect(page, &WelcomePage::cancelled, this, &MainWindow::returnToFleet);
+    showPage(page, tr("Connect a cluster"));
 }
 
-void MainWindow::setPage(QWidget* page, const QString& title, std::shared_ptr<demo::DemoFleet> demo)
+void MainWindow::showPage(QWidget* page, const QString& title)
 {
-    // The old page is deleted later, and may poll its demo until then.
-    if (centralWidget())
-        connect(centralWidget(), &QObject::destroyed, [old = m_demo] {});
-    m_demo = std::move(demo);
-    QWidget* firstFocus = page->focusWidget();
+    // The fleet goes on being watched behind the welcome page.
+    if (m_fleet && centralWidget() == m_fleet)
+        takeCentralWidget();
+
     setCentralWidget(page);
     page->show();
     setWindowTitle(tr("%1 – Rackglass").arg(title));
-    firstFocus->setFocus();
+    page->setFocus();
 }
 
 void MainWindow::open(const SourceChoice& choice)
@@ -84,21 +89,24 @@ void MainWindow::open(const SourceChoice& choice)
 void MainWindow::fillMenu()
 {
     m_menu->clear();
-    const bool showsDemo = m_config && m_config->isSimulated;
-    const auto addChoice = [this](const QString& text, bool isCurrent, auto choose) {
+    const bool showsDemo = m_fleet && m_config.isSimulated;
+    const auto addChoice = [this](const QString& text, bool isCurrent, const auto& choose) {
         QAction* action = m_menu->addAction(withLiteralAmpersands(text), this, choose);
         action->setCheckable(true);
         action->setChecked(isCurrent);
     };
+    const auto addCluster = [&](const QString& text, bool isOpen, const SourceChoice& choice) {
+        addChoice(text, isOpen, [this, isOpen, choice] { isOpen ? returnToFleet() : open(choice); });
+    };
     for (const QString& name : saved::clusterNames())
-        addChoice(name, m_config && !showsDemo && m_config->name == name, [this, name] { open({.savedName = name}); });
-    addChoice(tr("Demo (simulated)"), showsDemo, [this] { open({.demoSize = demo::defaultSize}); });
+        addCluster(name, m_fleet && !showsDemo && m_config.name == name, {.savedName = name});
+    addCluster(tr("Demo (simulated)"), showsDemo, {.demoSize = demo::defaultSize});
 
     m_menu->addSeparator();
     m_menu->addAction(tr("New cluster…"), this, [this] { showWelcome(); });
-    if (m_config && !showsDemo && !m_config->hasPassword()) {
-        m_menu->addAction(m_config->name.isEmpty() ? tr("Save this cluster…") : tr("Edit this cluster…"), this,
-                          [this, config = *m_config] { showWelcome(config); });
+    if (m_fleet && !showsDemo && !m_config.hasPassword()) {
+        m_menu->addAction(m_config.name.isEmpty() ? tr("Save this cluster…") : tr("Edit this cluster…"), this,
+                          [this] { showWelcome(m_config); });
     }
 
     m_menu->addSeparator();

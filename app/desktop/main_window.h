@@ -3,6 +3,7 @@
 #include "app/prepared_source.h"
 
 #include <QMainWindow>
+#include <QPointer>
 
 namespace rackglass {
 
@@ -20,14 +21,16 @@ public:
 
 private:
     void open(const SourceChoice& choice);
-    void setPage(QWidget* page, const QString& title, std::shared_ptr<demo::DemoFleet> demo);
+    void returnToFleet();
+    void showPage(QWidget* page, const QString& title);
     void fillMenu();
     void showKeys();
 
     const Clock& m_clock;
     QMenu* m_menu;
-    /// Of the fleet that is shown.
-    std::optional<ClusterConfig> m_config;
+    QPointer<QWidget> m_fleet;
+    /// Of that fleet.
+    ClusterConfig m_config;
     std::shared_ptr<demo::DemoFleet> m_demo;
 };
 

@@ -162,6 +162,13 @@ QString reportAsText(const FleetView& view, bool isSimulated)
         text += u"%1  %2\n%3  Next: %4\n"_s.arg(start, finding.fault->summary, QString(start.size(), u' '),
                                                 finding.fault->action);
     }
+    for (const NodePointer& node : view.snapshot->nodes) {
+        for (const ExporterStatus& exporter : node->exporters) {
+            if (exporter.badLines > 0)
+                text += u"%1: %2 skipped from %3\n"_s.arg(node->name, format::count(exporter.badLines, u"bad line"),
+                                                          exporter.address);
+        }
+    }
     return text;
 }
 

@@ -14,7 +14,7 @@ Result<Inventory> readInventory(const ClusterConfig& config)
         return parseInventory(config.targets);
     // The file's lines go first, so that messages give their true numbers.
     static const QRegularExpression lineEnd(uR"(\r\n|\r|\n)"_s);
-    return readTextFile(config.nodesFile).and_then([&config](const QString& text) -> Result<Inventory> {
+    return readTextFile(absolutePath(config.nodesFile)).and_then([&config](const QString& text) -> Result<Inventory> {
         if (text.contains(QChar::Null))
             return failure(u"%1 is not a text file"_s.arg(config.nodesFile));
         return parseInventory(text.split(lineEnd) + config.targets, config.nodesFile);

@@ -58,7 +58,7 @@ void RecentHistory::append(Track& track, const Device& device) const
 
 std::vector<History::Run> RecentHistory::runs(const Place& place, Layer layer) const
 {
-    const size_t column = size_t(std::ranges::find(layers, layer) - layers.begin());
+    const auto column = size_t(std::ranges::find(layers, layer) - layers.begin());
     Track track;
     {
         const std::scoped_lock lock(m_mutex);

@@ -114,7 +114,7 @@ Result<> saveCluster(const ClusterConfig& config, IfTaken ifTaken)
 QString lastCluster()
 {
     const QStringList names = clusterNames();
-    const QString last = Settings().value("last_cluster").toString();
+    QString last = Settings().value("last_cluster").toString();
     if (names.contains(last))
         return last;
     return names.size() == 1 ? names.front() : QString();

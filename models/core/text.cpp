@@ -60,9 +60,10 @@ QString printable(std::string_view utf8, qsizetype maxLength)
 QString withoutSecrets(QString text)
 {
     // Up to the last @, because a password that was not escaped can hold anything.
-    static const QRegularExpression userInfo(uR"((://).*@|(^|\s)[^\s/]*@)"_s);
+    static const QRegularExpression afterScheme(u"(?<=://).*@"_s);
+    static const QRegularExpression withoutScheme(uR"(\S*@)"_s);
     static const QRegularExpression query(uR"(\?\S+)"_s);
-    return text.replace(userInfo, uR"(\1\2)"_s).remove(query);
+    return text.remove(afterScheme).remove(withoutScheme).remove(query);
 }
 
 int editDistance(QStringView from, QStringView to)

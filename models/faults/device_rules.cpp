@@ -8,8 +8,10 @@ namespace {
 
 /// How far a temperature must fall to clear its fault, so that one hovering at the limit does not flap.
 constexpr double hysteresis = 3;
-/// A margin that puts the limit below this is a sensor's 0, not a hot device.
-constexpr double lowestRealLimit = 70;
+/// An unsupported margin can read 0. It is believed only if it puts the limit this near the known one, or the memory,
+/// which it may also follow, is at least this hot.
+constexpr double marginTolerance = 8;
+constexpr double hotMemory = 80;
 
 class DeviceJudge
 {
@@ -112,10 +114,11 @@ public:
             keep(FaultKind::Temperature);
             return;
         }
-        // The margin is the device's own word, and outranks the table. It may be the memory that has run out of it.
+        // The margin is the device's own word, and outranks the table.
         const Limits& limits = m_device.limits;
         auto margin = value(Metric::TemperatureMargin);
-        if (margin && std::max(*temperature, value(Metric::MemoryTemperature).value_or(0)) + *margin < lowestRealLimit)
+        if (margin && *temperature + *margin < limits.operating - marginTolerance
+            && value(Metric::MemoryTemperature) < hotMemory)
             margin.reset();
         const double toOperating = margin.value_or(limits.operating - *temperature);
         const double toSlowdown = margin && !value(Metric::SlowdownLimit) ? *margin + limits.slowdown - limits.operating

@@ -11,7 +11,7 @@ constexpr size_t maxRememberedModels = 1000;
 std::vector<Fault> faultsOfExporters(const Node& node)
 {
     const bool losesDevices =
-        std::ranges::any_of(node.devices, [](const Device& device) { return device.state == DeviceState::NoAnswer; });
+        std::ranges::find(node.devices, DeviceState::NoAnswer, &Device::state) != node.devices.end();
     std::vector<Fault> faults;
     for (const ExporterStatus& exporter : node.exporters) {
         const auto name = [&exporter] {
@@ -35,6 +35,11 @@ std::vector<Fault> faultsOfExporters(const Node& node)
     return faults;
 }
 
+bool isBadReply(const QString& error)
+{
+    return error.startsWith(u"HTTP") || error.startsWith(u"the reply");
+}
+
 QString adviceForOutage(const QString& error)
 {
     if (error.contains(u"HTTP 401") || error.contains(u"HTTP 403"))
@@ -45,7 +50,7 @@ QString adviceForOutage(const QString& error)
         return u"Check the node's name and this machine's name service"_s;
     if (error.startsWith(u"HTTP 5"))
         return u"Read the exporter's log on the node"_s;
-    if (error.startsWith(u"HTTP") || error.startsWith(u"the reply"))
+    if (isBadReply(error))
         return u"Check that the target is the exporter's port and path"_s;
     return u"Check that the node is up and its exporter is running"_s;
 }
@@ -60,7 +65,8 @@ std::vector<Fault> faultsOfNode(const Node& node)
                     u"Correct it in the list of nodes; until then it is not watched"_s);
     }
     if (node.state == NodeState::Down)
-        return only(FaultKind::NodeDown, Severity::Critical, u"No answer: "_s + node.error,
+        return only(FaultKind::NodeDown, Severity::Critical,
+                    (isBadReply(node.error) ? u"Bad reply: "_s : u"No answer: "_s) + node.error,
                     adviceForOutage(node.error));
     if (node.state == NodeState::NoDevices && node.devices.empty()) {
         return only(FaultKind::NoDevices, Severity::Warning, u"No devices found: "_s + node.error,
@@ -72,12 +78,13 @@ std::vector<Fault> faultsOfNode(const Node& node)
     }
     std::vector<Fault> faults = faultsOfExporters(node);
     // A card that was lost before we started leaves only this trace, but so does an exporter told to skip one.
-    const auto gap = std::ranges::adjacent_find(
-        node.devices, [](const Device& a, const Device& b) { return b.slot > a.slot + 1 && a.slices.empty(); });
-    if (gap != node.devices.end()) {
+    if (!node.devices.empty() && node.devices.back().slot >= std::ssize(node.devices)) {
+        int gap = 0;
+        while (node.deviceAt(gap))
+            ++gap;
         faults.push_back({.kind = FaultKind::DeviceMissing,
                           .severity = Severity::Notice,
-                          .summary = u"Its devices' numbers skip #%1"_s.arg(gap->slot + 1),
+                          .summary = u"Its devices' numbers skip #%1"_s.arg(gap),
                           .action = u"If it should have that device, look for the cause in the kernel log"_s});
     }
     return faults;

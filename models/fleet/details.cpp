@@ -177,14 +177,28 @@ Details describeNode(const Node& node, Time now)
     }
     if (node.state != NodeState::Up) {
         add(details.readings, u"State",
-            dotted({inWords(node.state), format::age(now - node.since), node.faults.empty() ? node.error : QString()}));
+            dotted({inWords(node.state), node.devices.empty() ? QString() : format::age(now - node.since),
+                    node.faults.empty() ? node.error : QString()}));
     }
     addTotals(details.readings, summary);
+    add(details.background, u"Driver", node.devices.empty() ? QString() : node.devices.front().card->driver);
     addNode(details.background, node, now);
     return details;
 }
 
 } // namespace
+
+QString Details::toText() const
+{
+    QStringList lines{dotted({title, subtitle})};
+    for (const Fault& fault : faults)
+        lines << u"%1: %2. %3"_s.arg(nameOf(fault.severity), fault.summary, fault.action);
+    for (const auto* facts : {&readings, &background}) {
+        for (const auto& [label, value] : *facts)
+            lines << label + u": "_s + value;
+    }
+    return lines.join(u'\n');
+}
 
 QString inWords(NodeState state)
 {

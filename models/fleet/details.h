@@ -12,8 +12,6 @@ struct Details
     {
         QString label;
         QString value;
-
-        bool operator==(const Fact&) const = default;
     };
 
     QString title;
@@ -24,6 +22,9 @@ struct Details
     std::vector<Fact> background;
     /// Set where it is about one device.
     std::optional<Place> device;
+
+    /// For the clipboard and for screen readers.
+    QString toText() const;
 };
 
 QString inWords(NodeState state);

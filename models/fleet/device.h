@@ -81,7 +81,9 @@ struct Device
     bool exportsXids = false;
     /// It has one, but that holds a sentinel or garbage.
     bool isXidUnreadable = false;
-    /// It is listed without temperature, power or memory, and not for just one reply.
+    /// The same for its temperature or power.
+    bool isSensorUnreadable = false;
+    /// It is listed without any reading, and not for just one reply.
     bool isBlank = false;
     Time readAt;
     /// As of readAt, however long ago that is.
@@ -92,9 +94,12 @@ struct Device
 
     int index() const { return card->index.value_or(slot); }
 
+    /// A virtual GPU has no sensors, and its memory is all there is to read. Sensors that give garbage are another
+    /// matter.
     bool hasAnyReading() const
     {
-        return lastReadings[Metric::Temperature] || lastReadings[Metric::Power] || lastReadings[Metric::MemoryUsed];
+        return lastReadings[Metric::Temperature] || lastReadings[Metric::Power]
+               || (lastReadings[Metric::MemoryUsed] && !isSensorUnreadable);
     }
 
     /// The present value. An old one is not passed off as that.

@@ -37,7 +37,10 @@ QString statusOf(const Line& line)
         return inWords(line.node->state);
     if (line.device->state != DeviceState::Reporting)
         return inWords(line.device->state);
-    return (line.device->card->jobs + line.device->card->pods).join(u", ");
+    const Card& card = *line.device->card;
+    if (!card.jobs.isEmpty())
+        return u"job "_s + card.jobs.join(u", ");
+    return card.pods.isEmpty() ? QString() : u"pod "_s + card.pods.join(u", ");
 }
 
 /// Comparing numbers is several times faster than comparing the texts at each step of a sort.
@@ -70,7 +73,7 @@ QString heading(Column column)
 {
     static const std::array<QString, columnCount> headings{
         u"Node"_s,   u"#"_s,     u"Health"_s, u"Temp °C"_s, u"Mem °C"_s, u"Power W"_s,
-        u"Util %"_s, u"Mem %"_s, u"Errors"_s, u"Model"_s,   u"Status"_s,
+        u"Util %"_s, u"Mem %"_s, u"Errors"_s, u"Status"_s,  u"Model"_s,
     };
     return headings[size_t(column)];
 }
@@ -108,6 +111,8 @@ void sort(std::vector<Line>& lines, Order order)
         auto key = isText ? ranks[i] : numberIn(lines[i], order.column);
         if (order.column == Column::Node)
             key = nodeRank;
+        else if (order.column == Column::Status && key) // the worst first, then by text
+            *key -= double(lines[i].health()) * double(lines.size());
         const double sign = order.descending ? -1 : 1;
         keyed.emplace_back(key ? sign * *key : std::numeric_limits<double>::infinity(), lines[i]);
     }

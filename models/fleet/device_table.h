@@ -15,11 +15,11 @@ enum class Column : quint8 {
     Utilization,
     Memory,
     Errors,
-    Model,
     Status,
+    Model,
 };
 
-inline constexpr int columnCount = int(Column::Status) + 1;
+inline constexpr int columnCount = int(Column::Model) + 1;
 
 struct Line
 {

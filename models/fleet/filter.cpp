@@ -54,7 +54,7 @@ Result<Test> anyOf(const QString& value, Make make)
     };
 }
 
-/// Readings are compared as they are shown, rounded: temp=80 finds the cells that say 80.
+/// Against a whole number, readings are compared as they are shown, rounded: temp=80 finds the cells that say 80.
 Result<NumberTest> numberTest(const QString& relation, const QString& value)
 {
     static const QRegularExpression unit(u"(°?C|W|%)$"_s, QRegularExpression::CaseInsensitiveOption);
@@ -62,15 +62,13 @@ Result<NumberTest> numberTest(const QString& relation, const QString& value)
     const double bound = QString(value).remove(unit).toDouble(&isNumber);
     if (!isNumber || !std::isfinite(bound))
         return failure(u"%1 is not a number"_s.arg(value));
-    if (relation == u">")
-        return [bound](double number) { return number > bound; };
-    if (relation == u">=")
-        return [bound](double number) { return number >= bound; };
-    if (relation == u"<")
-        return [bound](double number) { return number < bound; };
-    if (relation == u"<=")
-        return [bound](double number) { return number <= bound; };
-    return [bound](double number) { return number == bound || std::round(number) == bound; };
+    const bool allowsLess = relation.contains(u'<');
+    const bool allowsMore = relation.contains(u'>');
+    const bool allowsEqual = relation.contains(u'=');
+    return [=](double number) {
+        const double shown = bound == std::round(bound) ? std::round(number) : number;
+        return shown < bound ? allowsLess : shown > bound ? allowsMore : allowsEqual;
+    };
 }
 
 using NumberOf = std::optional<double> (*)(const Device&);
@@ -196,9 +194,10 @@ Result<> Filter::addTerm(const QString& term)
     static const QRegularExpression shape(uR"(^([^!=~<>]*)(!=|!~|>=|<=|[=~<>])(.*)$)"_s);
     const auto match = shape.match(term);
     if (!match.hasMatch()) {
-        return anyOf<TextTest>(term, [](const QString& name) { return textTest(name, true); }).map([this](auto test) {
-            m_names.emplace_back([test](const Node& node) { return nameFits(node.name, test); });
-        });
+        return anyOf<TextTest>(term, [](const QString& name) { return textTest(name, true); })
+            .map([this](const TextTest& test) {
+                m_names.emplace_back([test](const Node& node) { return nameFits(node.name, test); });
+            });
     }
 
     const QString key = match.captured(1).toLower();

@@ -115,8 +115,7 @@ QStringList splitOutsideBrackets(QStringView text, bool (*isSeparator)(QChar))
     QStringList pieces{QString()};
     bool bracketed = false;
     bool quoted = false;
-    for (qsizetype i = 0; i < text.size(); ++i) {
-        const QChar c = text[i];
+    for (const QChar c : text) {
         if (c == u'[' || c == u']')
             bracketed = c == u'[';
         if (c == u'"')

@@ -60,15 +60,21 @@ public:
 
     Result<> addLine(QString line)
     {
-        static const QRegularExpression comment(uR"((^|\s)#.*)"_s);
+        static const QRegularExpression comment(uR"re("[^"]*"(*SKIP)(*FAIL)|(^|\s)#.*)re"_s); // outside quotes
         static const QRegularExpression label(uR"(^([A-Za-z_][\w.-]*)=(.*)$)"_s);
-        static const QRegularExpression spacedEquals(uR"(\s+=\s*|=\s+(?=[^\s=]+(\s|$)))"_s);
+        static const QRegularExpression spacedEquals(uR"((\s[A-Za-z_][\w.-]*)\s+=\s*)"_s);
         ++m_line;
+
+        line.remove(comment).replace(spacedEquals, uR"(\1=)"_s);
+        if (line.count(u'"') % 2 != 0) {
+            reject(line.trimmed(), u"a quote is not closed"_s);
+            return {};
+        }
 
         // Labels belong to the targets before them.
         QStringList patterns;
         Labels labels;
-        for (const QString& word : splitWords(line.remove(comment).replace(spacedEquals, u"="_s))) {
+        for (const QString& word : splitWords(line)) {
             if (const auto match = label.match(word); match.hasMatch()) {
                 if (patterns.isEmpty())
                     reject(match.captured(1) + u"=…"_s, u"a label goes after its target, on the same line"_s);
@@ -91,7 +97,8 @@ private:
     static QStringList splitWords(const QString& line)
     {
         // A password may hold a comma, and half of it must not become a host name.
-        if (line.contains(u'@'))
+        static const QRegularExpression password(uR"(:[^\s"]*@)"_s);
+        if (line.contains(password))
             return splitOutsideBrackets(line, [](QChar c) { return c.isSpace(); });
         return splitOutsideBrackets(line, [](QChar c) { return c.isSpace() || c == u',' || c == u';'; });
     }
@@ -110,7 +117,7 @@ private:
             }
             if (!range)
                 reject(pattern, range.error());
-            else if (labels.contains(u"name"_s) && range->count() > 1 && !address.contains(u":["))
+            else if (labels.contains(u"name"_s) && range->count() > 1)
                 reject(pattern, u"name= names one node, not a range of them"_s);
             else
                 addTargets(range->expand(), query, labels);

@@ -33,10 +33,10 @@ bool isPossible(Metric metric, double value)
     return false;
 }
 
-void Readings::fillFrom(const Readings& other)
+void Readings::merge(const Readings& other)
 {
     for (size_t i = 0; i < metricCount; ++i) {
-        if (std::isnan(m_values[i]))
+        if (std::isnan(m_values[i]) || (Metric(i) >= Metric::RemappedCorrectable && other.m_values[i] > m_values[i]))
             m_values[i] = other.m_values[i];
     }
 }

@@ -24,6 +24,7 @@ enum class Metric : quint8 {
     MemoryLimit,
     /// Degrees left before the operating limit.
     TemperatureMargin,
+    /// From here on, more is worse.
     RemappedCorrectable,
     RemappedUncorrectable,
     RemapPending,
@@ -79,8 +80,8 @@ public:
     }
 
     void set(Metric metric, std::optional<double> value) { m_values[size_t(metric)] = value.value_or(absent); }
-    /// Takes from `other` what is absent here.
-    void fillFrom(const Readings& other);
+    /// Takes from `other` what is absent here, and of two signs of trouble the worse.
+    void merge(const Readings& other);
 
 private:
     static constexpr double absent = std::numeric_limits<double>::quiet_NaN();

@@ -49,6 +49,8 @@ struct HttpReply
     std::string_view body;
     /// Why this is not a success, in words; empty for one.
     QString error;
+    /// Something took the request, whatever came of it.
+    bool wasDelivered = false;
 };
 
 } // namespace rackglass

@@ -119,9 +119,12 @@ size_t Transfer::receive(const char* data, size_t size, size_t count, void* self
 HttpReply Transfer::reply(CURLcode code) const
 {
     if (code != CURLE_OK)
-        return {.error = describe(code)};
+        return {.error = describe(code), .wasDelivered = infoOf<long>(m_handle, CURLINFO_REQUEST_SIZE) > 0};
     const int status = int(infoOf<long>(m_handle, CURLINFO_RESPONSE_CODE));
-    return {.status = status, .body = m_body, .error = status / 100 == 2 ? QString() : describeStatus(status)};
+    return {.status = status,
+            .body = m_body,
+            .error = status / 100 == 2 ? QString() : describeStatus(status),
+            .wasDelivered = true};
 }
 
 QUrl Transfer::redirect() const

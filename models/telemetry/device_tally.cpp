@@ -30,7 +30,7 @@ void reconcileMemory(Readings& readings)
         return;
     if (isPossible(Metric::MemoryTotal, *total))
         readings.set(Metric::MemoryTotal, total);
-    if (*used > *total || !isPossible(Metric::MemoryTotal, *total)) {
+    if (*used > *total || (*used == 0 && free == 0) || !isPossible(Metric::MemoryTotal, *total)) {
         readings.set(Metric::MemoryUsed, std::nullopt);
         readings.set(Metric::MemoryFree, std::nullopt);
     }
@@ -57,9 +57,12 @@ void DeviceTally::add(const ScrapePlan::Row& row, double value)
 {
     const SeriesRule& rule = *row.rule;
     if (const auto* metric = std::get_if<Metric>(&rule.target)) {
-        if (!isPossible(*metric, value))
+        if (!isPossible(*metric, value)) {
+            m_device.isSensorUnreadable |= *metric == Metric::Temperature || *metric == Metric::Power;
             return;
-        const int rank = (rule.rank * 2) + (row.hasPod ? 1 : 0);
+        }
+        const bool mayBeShare = row.hasPod && (*metric == Metric::Utilization || *metric == Metric::MemoryUsed);
+        const int rank = (rule.rank * 2) + (mayBeShare ? 1 : 0);
         if (row.slice < 0 || rule.onSlice == OnSlice::Board)
             m_board.offer(*metric, value, rank);
         else if (rule.onSlice == OnSlice::Own)
@@ -122,6 +125,9 @@ Device DeviceTally::finish()
         addUpSlices();
     reconcileMemory(m_board.readings);
     m_device.lastReadings = m_board.readings;
+    // Where every read has failed, a utilisation of 0 is one more failed read.
+    if (m_device.isSensorUnreadable && !m_device.hasAnyReading() && m_board.readings[Metric::Utilization] == 0)
+        m_device.lastReadings.set(Metric::Utilization, std::nullopt);
     return std::move(m_device);
 }
 

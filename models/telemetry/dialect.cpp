@@ -24,9 +24,10 @@ bool applies(const SeriesRule& rule, const exposition::Series& series)
     if (std::holds_alternative<HostField>(rule.target))
         return true;
     // A suffix alone is weak evidence, so then the row must have the dialect's own index label.
-    const bool namesDevice = std::ranges::any_of(dialect.labels.index, has)
-                             || (!dialect.anyPrefix && std::ranges::any_of(dialect.labels.uuid, has));
-    return namesDevice && std::ranges::none_of(dialect.skipRowsWith, has);
+    const bool hasUuid = std::ranges::any_of(dialect.labels.uuid, has);
+    const bool namesDevice = std::ranges::any_of(dialect.labels.index, has) || (hasUuid && !dialect.anyPrefix);
+    // A device's row can carry any label of its pod, but a link's row never has the UUID label.
+    return namesDevice && (hasUuid || std::ranges::none_of(dialect.skipRowsWith, has));
 }
 
 } // namespace

@@ -106,6 +106,8 @@ struct Dialect
     /// None for an exporter of host figures only.
     std::optional<Vendor> vendor;
     int port = 0;
+    /// Other programs use that port too, so an error from it says nothing about this exporter.
+    bool portIsShared = false;
     /// The shortest time between polls that it bears.
     Duration interval{};
     /// How far each interval varies, as a fraction, so that we do not collide with another client every time.
@@ -119,7 +121,7 @@ struct Dialect
     QString uuidPrefix;
     QString defaultModel;
     LabelRoles labels;
-    /// Rows with one of these labels describe something other than a device.
+    /// Rows with one of these labels, and no UUID, describe something other than a device.
     LabelNames skipRowsWith;
     /// Label values that mean "unknown".
     std::vector<std::string> placeholders;

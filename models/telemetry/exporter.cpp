@@ -24,9 +24,10 @@ Duration randomUpTo(Duration longest)
 
 Exporter::Exporter(const QUrl& url, Origin origin, const Dialects& dialects, const PollSettings& settings)
     : m_url(url)
-    , m_origin(origin)
     , m_settings(settings)
-    , m_dialect(dialects.usualOn(url.port()))
+    , m_usual(dialects.usualOn(url.port()))
+    , m_dialect(m_usual)
+    , m_isExpected(origin == Origin::Listed)
     , m_sendsCredentials(origin == Origin::Listed)
     , m_address(printable(url.toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery | QUrl::RemoveFragment)))
     , m_reader(dialects)
@@ -34,11 +35,23 @@ Exporter::Exporter(const QUrl& url, Origin origin, const Dialects& dialects, con
     makeRequest();
 }
 
+const Dialect* Exporter::server() const
+{
+    // node_exporter can pass on a device exporter's series from a text file, and is still node_exporter.
+    return m_usual && !m_usual->vendor && m_scrape.host ? m_usual : m_dialect;
+}
+
+bool Exporter::betraysExporter(const HttpReply& reply) const
+{
+    const bool isStranger = reply.status == 404 || (reply.error.isEmpty() && exposition::Lines(reply.body).next());
+    return m_usual && m_usual->vendor && !m_usual->portIsShared && reply.wasDelivered && !isStranger;
+}
+
 void Exporter::makeRequest()
 {
     QUrl url = m_url;
-    if (m_dialect && m_sendsQuery && !url.hasQuery() && !m_dialect->query.isEmpty())
-        url.setQuery(m_dialect->query);
+    if (server() && m_sendsQuery && !url.hasQuery() && !server()->query.isEmpty())
+        url.setQuery(server()->query);
 
     HttpRequest request{.address = HttpAddress(url)};
     request.timeout =
@@ -62,7 +75,7 @@ bool Exporter::adaptTo(const HttpReply& reply)
     // Anything may listen on a guessed port, so it gets credentials only if it asks.
     if (reply.status == 401 && !m_sendsCredentials && hasCredentials)
         m_sendsCredentials = true;
-    else if (reply.status == 400 && m_sendsQuery && m_dialect && !m_dialect->query.isEmpty())
+    else if (reply.status == 400 && m_sendsQuery && server() && !server()->query.isEmpty())
         m_sendsQuery = false;
     else
         return false;
@@ -90,7 +103,9 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
     m_firstAskedAt = m_firstAskedAt.value_or(askedAt);
     if (adaptTo(reply))
         return now;
-    if (reply.status == 429) {
+    m_wasDelivered = reply.wasDelivered;
+    m_isExpected = m_isExpected || betraysExporter(reply);
+    if (reply.status == 429 && m_isExpected) {
         // Another client had its turn just before ours. The exporter is alive, then.
         m_misses = 0;
         m_error = reply.error;
@@ -102,9 +117,9 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
     auto scrape = understand(reply);
     if (!scrape) {
         m_error = scrape.error();
-        if (++m_misses == 1 && !isExpected())
+        if (++m_misses == 1)
             makeRequest();
-        return now + retryDelay(reply.status != 0);
+        return now + retryDelay();
     }
 
     const bool wasRegular = m_readAt && m_error.isEmpty();
@@ -112,6 +127,7 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
     m_scrape = std::move(*scrape);
     m_dialect = m_scrape.dialect;
     m_readAt = now;
+    m_isExpected = true;
     m_misses = m_busyReplies = 0;
     m_error.clear();
     if (isNews)
@@ -121,7 +137,7 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
 
 Duration Exporter::interval() const
 {
-    return m_dialect ? std::max(m_settings.interval, m_dialect->interval) : m_settings.interval;
+    return server() ? std::max(m_settings.interval, server()->interval) : m_settings.interval;
 }
 
 Time Exporter::nextRegularPoll(Time askedAt, double phase) const
@@ -131,9 +147,9 @@ Time Exporter::nextRegularPoll(Time askedAt, double phase) const
     return askedAt + interval() - jitter + randomUpTo(2 * jitter) + offset;
 }
 
-Duration Exporter::retryDelay(bool wasReached) const
+Duration Exporter::retryDelay() const
 {
-    const bool needsRest = wasReached && m_dialect && m_dialect->jitter > 0;
+    const bool needsRest = m_wasDelivered && m_dialect && m_dialect->jitter > 0;
     if (m_misses >= missesForVerdict) {
         const Duration doubled = interval() * (1 << std::min(m_misses - missesForVerdict, 10));
         const Duration delay = std::max(std::min(doubled, longestBackOff), interval());
@@ -154,7 +170,7 @@ ExporterState Exporter::state(Time now) const
 {
     if (m_misses >= missesForVerdict)
         return m_missWasEmpty ? ExporterState::Empty : ExporterState::Failed;
-    // Several in a row, or the first 429 after the workstation slept would be an alarm.
+    // It takes several in a row, or else the first 429 after the workstation slept would be an alarm.
     if (m_busyReplies >= busyRepliesForVerdict && (m_settings.once || isStale(now)))
         return ExporterState::Busy;
     return m_readAt ? ExporterState::Answering : ExporterState::Waiting;

@@ -38,11 +38,12 @@ public:
     ExporterStatus status(Time now) const;
     bool isStale(Time now) const;
     /// Its absence is news: it was listed, or it has been found.
-    bool isExpected() const { return m_origin == Origin::Listed || m_readAt || m_busyReplies > 0; }
+    bool isExpected() const { return m_isExpected; }
     /// Known by its replies, or else by its port, to report no devices.
     bool isHostOnly() const { return m_dialect && !m_dialect->vendor; }
-    /// A guessed port that has been tried and has shown nothing.
-    bool isFruitless() const { return !isExpected() && m_misses > 0; }
+    bool isOnUsualPort() const { return m_usual != nullptr; }
+    /// A guessed port that has been tried and has shown nothing. One that took the request gets a second try.
+    bool isFruitless() const { return !m_isExpected && m_misses > (m_wasDelivered ? 1 : 0); }
 
     /// The last good one, however old.
     const Scrape& scrape() const { return m_scrape; }
@@ -53,15 +54,22 @@ private:
     Result<Scrape> understand(const HttpReply& reply);
     /// Changes the request where the reply shows that another would do better.
     bool adaptTo(const HttpReply& reply);
+    /// Whether a failure on a guessed port comes from the exporter that belongs there, and not from a stranger.
+    bool betraysExporter(const HttpReply& reply) const;
+    /// The dialect of the program that answers, which sets the query and the pace.
+    const Dialect* server() const;
     void makeRequest();
     Duration interval() const;
     Time nextRegularPoll(Time askedAt, double phase) const;
-    Duration retryDelay(bool wasReached) const;
+    Duration retryDelay() const;
 
     QUrl m_url;
-    Origin m_origin;
     const PollSettings& m_settings;
+    /// Going by the port.
+    const Dialect* m_usual;
+    /// Going by the replies, once there are any.
     const Dialect* m_dialect;
+    bool m_isExpected;
     bool m_sendsCredentials;
     bool m_sendsQuery = true;
     std::shared_ptr<const HttpRequest> m_request;
@@ -74,6 +82,7 @@ private:
     int m_misses = 0;
     int m_busyReplies = 0;
     bool m_missWasEmpty = false;
+    bool m_wasDelivered = false;
     QString m_error;
 };
 

@@ -85,8 +85,10 @@ std::vector<PolledHost::Group> PolledHost::groupExporters() const
     std::vector<Group> groups;
     Group unplaced;
     QHash<QString, size_t> groupOfKey;
+    // Forwarded ports are odd ones. A silent exporter among usual ports alone belongs with the others.
+    const bool isAllUsual = std::ranges::all_of(m_exporters, &Exporter::isOnUsualPort);
     for (const Exporter& exporter : m_exporters) {
-        if (!m_canSplit || exporter.isHostOnly() || !exporter.isExpected()) {
+        if (!m_canSplit || exporter.isHostOnly() || (!exporter.readAt() && (isAllUsual || !exporter.isExpected()))) {
             unplaced.push_back(&exporter);
             continue;
         }

@@ -85,7 +85,11 @@ void SlotMap::addSlots(std::vector<Report> reports)
     std::ranges::stable_sort(reports, {}, indexOf);
     // A device that is missing at the start leaves its column free, but indices 0, 8, 16 do not make a wide row.
     const size_t count = m_slots.size() + reports.size();
-    const bool byIndex = size_t(indexOf(reports.back())) < std::min<size_t>(count + (count / 2), maxDevicesPerNode);
+    const size_t widest = std::clamp<size_t>(count + (count / 2), count > 2 ? 8 : 0, maxDevicesPerNode);
+    const bool partitionsTakeIndices = std::ranges::any_of(reports, [](const Report& report) {
+        return !report.device->slices.empty() && report.exporter->scrape().dialect->slicesHaveOwnIndex;
+    });
+    const bool byIndex = size_t(indexOf(reports.back())) < widest && !partitionsTakeIndices;
 
     for (const Report& report : reports) {
         std::vector<Report> single{report};
@@ -131,7 +135,7 @@ void SlotMap::refresh(Slot& slot, Time now)
     device.readAt = best.exporter->readAt().value_or(now);
     for (const Report& other : std::span(slot.reports).subspan(1)) {
         if (stateOf(other) == device.state)
-            device.lastReadings.fillFrom(other.device->lastReadings);
+            device.lastReadings.merge(other.device->lastReadings);
         // An Xid is not cleared by the silence of the only exporter that shows it.
         device.exportsXids |= other.device->exportsXids;
         device.isXidUnreadable |= other.device->isXidUnreadable;

@@ -79,14 +79,14 @@ private Q_SLOTS:
     void printsTheJsonContract()
     {
         const TestServer server(dcgm({{3, {{"XID_ERRORS", 79}, {"POWER_USAGE", 612.4}}}}));
-        const QJsonObject json = run({"check", "--json", server.target(), "name=n", "rack=r02"}).json();
+        const QJsonObject json = run({"check", "--json", server.target(), "name=n", "rack=r 02"}).json();
         const auto verifyHas = [](const QJsonValue& actual, const char* expected) {
             const QJsonObject fields = QJsonDocument::fromJson(expected).object();
             QVERIFY(!fields.isEmpty());
             for (const QString& key : fields.keys())
                 QCOMPARE(actual[key], fields[key]);
         };
-        verifyHas(json["nodes"][0], R"({"name": "n", "state": "up", "error": null, "labels": {"rack": "r02"}})");
+        verifyHas(json["nodes"][0], R"({"name": "n", "state": "up", "error": null, "labels": {"rack": "r 02"}})");
         verifyHas(json["nodes"][0]["devices"][0],
                   "{\"index\": 3, \"uuid\": \"GPU-a-3\", \"vendor\": \"nvidia\", \"model\": \"NVIDIA H100 80GB HBM3\","
                   "\"health\": \"critical\", \"temperature_c\": 53, \"memory_temperature_c\": null, \"power_w\": "
@@ -170,7 +170,7 @@ private Q_SLOTS:
             demo.waitForFinished();
         });
         QByteArray targets;
-        QTRY_COMPARE((targets += demo.readAllStandardOutput()).count('\n'), 16);
+        QTRY_COMPARE(targets.append(demo.readAllStandardOutput()).count('\n'), 16);
         QSet<QString> vendors;
         const QJsonObject json = run({"check", "--json", "--nodes", scratchFile(u"demo.txt"_s, targets)}).json();
         for (const QJsonValue node : json["nodes"].toArray()) {

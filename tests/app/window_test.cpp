@@ -151,7 +151,7 @@ private Q_SLOTS:
         for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Down, Qt::Key_Right})
             press(key);
         QCOMPARE(detailsTitle(), u"n2 #1"_s);
-        VERIFY_CONTAINS(map()->accessibleDescription(), u"Temperature 51 °C");
+        VERIFY_CONTAINS(map()->accessibleDescription(), u"Temperature: 51 °C");
         press(Qt::Key_Right, Qt::ShiftModifier);
         QCOMPARE(detailsTitle(), u"2 devices"_s);
         press(Qt::Key_A, Qt::ControlModifier);
@@ -186,8 +186,8 @@ private Q_SLOTS:
         type("/rack=r1 temp>60");
         QTRY_COMPARE(part<DeviceTableView>()->model()->rowCount(), 2);
         QCOMPARE(view().layer, Layer::Temperature); // the digits were text, not shortcuts
-        QCOMPARE(part<AttentionList>()->accessibleDescription(), u"The filter hides 1 fault."_s);
-        VERIFY_CONTAINS(part<SummaryStrip>()->accessibleDescription(), u"0 critical · 1 hidden");
+        QCOMPARE(part<AttentionList>()->accessibleDescription(), u"The filter hides 1 from this list."_s);
+        VERIFY_CONTAINS(part<SummaryStrip>()->accessibleDescription(), u"0 of 1 critical");
         type("x");
         QCOMPARE(part<QLabel>(u"filterError"_s)->text(), u"60x is not a number"_s);
         press(Qt::Key_Escape);
@@ -244,7 +244,7 @@ private Q_SLOTS:
         const auto isListed = [this] {
             m_clock.advance(1s);
             return part<AttentionList>()->model()->index(0, 0).data().toString().startsWith(
-                u"n2, critical: No answer: HTTP 500");
+                u"n2, critical: Bad reply: HTTP 500");
         };
         QTRY_VERIFY(isListed());
         QTest::mouseClick(part<AttentionList>()->viewport(), Qt::LeftButton, {}, {50, 20});
@@ -316,6 +316,39 @@ private Q_SLOTS:
         press(Qt::Key_Return);
         QTRY_VERIFY(page() && view().total.reporting == 4);
         QCOMPARE(saved::loadCluster(saved::lastCluster())->targets.size(), 2);
+    }
+
+    void goesOnWatchingBehindTheWelcomePage()
+    {
+        click("n1", 1);
+        m_window->showWelcome();
+        press(Qt::Key_Escape);
+        QCOMPARE(detailsTitle(), u"n1 #1"_s);
+        press(Qt::Key_Right);
+        press(Qt::Key_C, Qt::ControlModifier);
+        VERIFY_CONTAINS(QGuiApplication::clipboard()->text(), u"UUID: GPU-n1-2");
+    }
+
+    void reachesTheFirstFaultByKeyboard()
+    {
+        press(Qt::Key_T);
+        press(Qt::Key_Tab);
+        QVERIFY(part<AttentionList>()->hasFocus() && !part<AttentionList>()->currentIndex().isValid());
+        press(Qt::Key_Return);
+        QCOMPARE(detailsTitle(), u"n3 #2"_s);
+    }
+
+    void movesOnlyOverWhatTheFilterShows()
+    {
+        type("/index=1,3");
+        press(Qt::Key_Return);
+        QTRY_COMPARE(view().summary.devices, 8);
+        press(Qt::Key_Down);
+        QCOMPARE(detailsTitle(), u"n1 #1"_s);
+        press(Qt::Key_Right);
+        QCOMPARE(detailsTitle(), u"n1 #3"_s);
+        click("n1", 2);
+        QCOMPARE(detailsTitle(), QString());
     }
 
     void opensTheDemoFromTheWelcomePage()

@@ -222,8 +222,9 @@ private Q_SLOTS:
 
     void keepsControlCharactersOutOfLabels()
     {
-        const Device device = only(forGpu0("DCGM_FI_DEV_GPU_TEMP{@,modelName=\"a\x1b[2J\\nb\xE2\x80\xAE\"} 50"));
-        QCOMPARE(device.card->model, u"a\uFFFD[2J b\uFFFD"_s);
+        const Device device =
+            only(forGpu0("DCGM_FI_DEV_GPU_TEMP{@,modelName=\"a\x1b[2J\\nb\xE2\x80\xAE\xE2\x80\xAC\"} 50"));
+        QCOMPARE(device.card->model, u"a\uFFFD[2J b\uFFFD\uFFFD"_s);
     }
 
     void refusesTooManyDevices()

@@ -44,6 +44,19 @@ private Q_SLOTS:
         row("margin used up", {{"GPU_TEMP", 80}, {"GPU_TEMP_LIMIT", 0}}, "temperature:warning");
         row("margin outranks the table", {{"GPU_TEMP", 90}, {"GPU_TEMP_LIMIT", 4}}, "");
         row("margin sensor reads 0", {{"GPU_TEMP", 40}, {"GPU_TEMP_LIMIT", 0}}, "");
+        row("margin reads 0 on a busy device", {{"GPU_TEMP", 72}, {"MEMORY_TEMP", 75}, {"GPU_TEMP_LIMIT", 0}}, "");
+        row("memory uses up the margin", {{"GPU_TEMP", 65}, {"MEMORY_TEMP", 90}, {"GPU_TEMP_LIMIT", 0}},
+            "temperature:warning");
+        row("dead sensors", {{"GPU_TEMP", 2147483632}, {"POWER_USAGE", 0}}, "no_readings:warning");
+        row("virtual GPU", {{"GPU_TEMP", absent}, {"POWER_USAGE", absent}}, "");
+        QTest::newRow("first device missing") << dcgm({{1}, {2}, {3}}) << "device_missing:notice";
+        QTest::newRow("a pod's label") << gpu({{"XID_ERRORS", 79}}).replace("{gpu", "{nvlink=\"true\",gpu")
+                                       << "xid#79:critical";
+        QTest::newRow("hot under a pod") << gpu({}) + gpu({{"GPU_TEMP", 90}}).replace("{gpu", "{pod=\"p\",gpu")
+                                         << "temperature:critical";
+        QTest::newRow("two exporters disagree")
+            << gpu({{"ROW_REMAP_FAILURE", 0}}) + "nvidia_smi_remapped_rows_failure{uuid=\"a-0\"} 1"
+            << "row_remap_failure:critical";
         row("hot memory", {{"MEMORY_TEMP", 96}}, "memory_temperature:warning");
         row("garbage", {{"GPU_TEMP", 345}}, "");
         row("all blank", {{"GPU_TEMP", 0}, {"POWER_USAGE", 0}, {"FB_USED", absent}}, "no_readings:warning");

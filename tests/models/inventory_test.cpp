@@ -42,6 +42,10 @@ private Q_SLOTS:
         QTest::newRow(R"(a b Rack=r1 c room="hall 2")") << "a rack=r1; b rack=r1; c room=hall 2";
         QTest::newRow("a rack = r1") << "a rack=r1";
         QTest::newRow("a:1 b:2 name=n") << "n http://a:1/metrics http://b:2/metrics";
+        QTest::newRow("a rack= b") << "a; b";
+        QTest::newRow("http://a?t=x== b") << "a http://a/metrics?t=x==; b";
+        QTest::newRow("a,b who=x@y room=\"hall #2\" # c") << "a room=hall #2 who=x@y; b room=hall #2 who=x@y";
+        QTest::newRow("a x=\"1 b") << "bad a x=\"1 b";
         QTest::newRow("a[3-1] b") << "b; bad a[3-1]";
         QTest::newRow("a[1-2] name=n") << "bad a[1-2]";
         for (const char* bad : {"a[1", "a]", "a[x]", "a[]", "a:0", "a:", "a:70000", "a:http", "ftp://a", "-a", "<b>",
@@ -64,8 +68,9 @@ private Q_SLOTS:
     void neverRepeatsAPassword()
     {
         for (const QString& target :
-             {u"http://u:hunter2@a:99999"_s, u"u:hunter2@a"_s, u"http://u:hunter2,x/y@a"_s, u"http://u:hunter2?x@a"_s,
-              u"http://u:[hunter2]@a"_s, u"http://u:hunter2@a[1-99999]"_s, u"http://a:x/?token=hunter2"_s}) {
+             {u"http://u:hunter2@a:99999"_s, u"u:hunter2@a"_s, u"http:/u:hunter2@a"_s, u"u:hunter2/x@a"_s,
+              u"http://u:hunter2,x/y@a"_s, u"http://u:hunter2?x@a"_s, u"http://u:[hunter2]@a"_s,
+              u"http://u:hunter2@a[1-99999]"_s, u"http://a:x/?token=hunter2"_s}) {
             const auto inventory = parseInventory({target});
             QString said = ClusterConfig{.targets = {target}}.title() + (inventory ? QString() : inventory.error());
             for (const auto& [text, error] : inventory.value_or(Inventory()).badTargets)

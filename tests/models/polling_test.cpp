@@ -234,6 +234,31 @@ private Q_SLOTS:
         QCOMPARE(host.requests().size(), 2U);
     }
 
+    void reportsABrokenExporterOnAUsualPort()
+    {
+        TestServer gpus(TestServer::always({{}, 500}), usualPort(9400));
+        TestServer smi(TestServer::always({"nvidia_smi_temperature_gpu{uuid=\"a-0\"} 51\n"}), usualPort(9835));
+        const TestServer stranger(TestServer::always({{}, 429}), usualPort(5000));
+        if (!gpus.port() || !smi.port() || !stranger.port())
+            QSKIP("One of the usual ports is in use on this machine");
+        for (const QString& target : {u"127.0.9.1"_s, u"127.0.9.1:9400 127.0.9.1:9835"_s}) {
+            const Node node = pollOne(target);
+            QCOMPARE(node.faults.size(), 1U);
+            VERIFY_CONTAINS(node.faults[0].summary, u"dcgm-exporter on port 9400: HTTP 500");
+        }
+        smi.setResponse({nodeExporterReply()});
+        QCOMPARE(pollOne(u"127.0.9.1"_s).state, NodeState::Down);
+    }
+
+    void treatsNodeExporterGentlyWhateverItCarries()
+    {
+        const TestServer host(TestServer::always({nodeExporterReply() + healthyDcgm(1)}), usualPort(9100));
+        if (!host.port())
+            QSKIP("Port 9100 is in use on this machine");
+        QCOMPARE(pollOne(host.target()).exporters.at(0).interval, 60s);
+        VERIFY_CONTAINS(QString::fromUtf8(host.requests().at(0).target), u"=textfile");
+    }
+
     void tellsForwardedPortsFromOneNode()
     {
         const TestServer a(healthyDcgm(2, "a"));

@@ -101,7 +101,7 @@ NodeBench::NodeBench()
 
 const Node& NodeBench::reply(const QByteArray& body, int status)
 {
-    return record({status, body.toStdString(), status == 200 ? QString() : u"HTTP %1"_s.arg(status)});
+    return record({status, body.toStdString(), status == 200 ? QString() : u"HTTP %1"_s.arg(status), true});
 }
 
 const Node& NodeBench::refuse()

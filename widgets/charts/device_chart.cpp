@@ -17,6 +17,7 @@ namespace rackglass {
 DeviceChart::DeviceChart(Layer layer, QWidget* parent)
     : QWidget(parent)
     , m_layer(layer)
+    , m_title(plainLabel({}, "muted"))
     , m_chart(new QChart)
     , m_timeAxis(new QValueAxis)
     , m_valueAxis(new QValueAxis)
@@ -47,7 +48,7 @@ DeviceChart::DeviceChart(Layer layer, QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(plainLabel(u"%1, %2"_s.arg(titleOf(layer), unitOf(layer)), "muted"));
+    layout->addWidget(m_title);
     layout->addWidget(view);
 }
 
@@ -65,6 +66,7 @@ void DeviceChart::plot(const std::vector<History::Run>& runs, Scale scale, std::
                        Time now)
 {
     const Theme& theme = Theme::current();
+    m_title->setText(u"%1, %2"_s.arg(titleOf(m_layer), runs.empty() ? tr("no data") : unitOf(m_layer)));
     constexpr size_t mostRuns = 32;
     const auto shown = std::span(runs).last(std::min(runs.size(), mostRuns));
     while (m_lines.size() < shown.size())

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QChart;
+class QLabel;
 class QLineSeries;
 class QValueAxis;
 
@@ -25,6 +26,7 @@ private:
     QLineSeries* addSeries();
 
     Layer m_layer;
+    QLabel* m_title;
     QChart* m_chart;
     QValueAxis* m_timeAxis;
     QValueAxis* m_valueAxis;

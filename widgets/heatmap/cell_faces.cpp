@@ -65,10 +65,13 @@ QImage CellFaces::draw(const Cell& cell, QRgb ink) const
     const double side = m_style.numberFont * 0.72;
     if (isMarked && cell.state == CellState::Value) {
         ink = marks::ink;
-        const double signWidth = cell.health == Health::Critical ? side * 1.2 : side * 0.6;
+        const double signWidth = side * 0.6;
         const double free = face.width() - painter.fontMetrics().horizontalAdvance(text) - signWidth;
         QPointF center = textArea.center();
-        if (free >= (cell.health == Health::Critical ? side : 2)) {
+        // A cross beside a number would read as "times", so it stands alone, or goes into the corner of a large cell.
+        if (cell.health == Health::Critical && free >= 4 * side && numberOf(cell) > 0) {
+            center = {side * 0.9, side * 0.9};
+        } else if (cell.health == Health::Warning && free >= 2 && numberOf(cell) > 0) {
             center.setX(face.width() - ((free + signWidth) / 2) + 1);
             textArea.setWidth(face.width() - signWidth);
         } else {

@@ -43,6 +43,8 @@ std::optional<Heatmap::Position> Heatmap::pick(QPointF viewportPoint) const
 {
     const QPoint point = toLayout(viewportPoint);
     std::optional<Position> picked = cellLayout().positionAt(point);
+    if (picked && picked->column >= 0 && !isShown(*picked))
+        picked.reset();
     if (cellLayout().style().numberFont > 0)
         return picked;
 
@@ -66,6 +68,12 @@ std::optional<Heatmap::Position> Heatmap::pick(QPointF viewportPoint) const
     return picked;
 }
 
+bool Heatmap::isShown(Position position) const
+{
+    const auto cells = view().cellsOf(position.row);
+    return position.column < std::ssize(cells) && cells[position.column].state > CellState::FilteredOut;
+}
+
 Place Heatmap::placeAt(Position position) const
 {
     return {view().rows[position.row].node->name, std::max(position.column, 0)};
@@ -77,7 +85,7 @@ void Heatmap::addSpan(Selection::Cells& cells, const QRect& span) const
         const auto shown = view().cellsOf(row);
         Selection::SlotSet chosen;
         for (int column = span.left(); column <= std::min(span.right(), int(shown.size()) - 1); ++column)
-            chosen[column] = shown[column].state > CellState::FilteredOut;
+            chosen[column] = isShown({row, column});
         if (chosen.any())
             cells[view().rows[row].node->name] |= chosen;
     }
@@ -168,10 +176,7 @@ void Heatmap::mouseDoubleClickEvent(QMouseEvent* event)
 {
     mousePressEvent(event);
     m_drag.reset();
-    for (int level = -1; cellLayout().style().numberFont == 0 && level != zoom();) {
-        level = zoom();
-        setZoom(level + 1);
-    }
+    zoomToNames();
 }
 
 void Heatmap::wheelEvent(QWheelEvent* event)
@@ -186,18 +191,27 @@ void Heatmap::wheelEvent(QWheelEvent* event)
     m_wheelRemainder %= QWheelEvent::DefaultDeltasPerStep;
 }
 
+Heatmap::Position Heatmap::shownNear(Position position) const
+{
+    // Every row has a cell that is shown, or it would not be on the map.
+    for (int distance = 0;; ++distance) {
+        for (const int column : {position.column - distance, position.column + distance}) {
+            if (column >= 0 && isShown({position.row, column}))
+                return {position.row, column};
+        }
+    }
+}
+
 std::optional<Heatmap::Position> Heatmap::movedBy(const QKeyEvent& key, Position from) const
 {
     const int lastRow = int(view().rows.size()) - 1;
-    const auto lastColumn = [this](int row) { return int(view().cellsOf(row).size()) - 1; };
-    const auto inRow = [&](int row, int column) {
-        row = std::clamp(row, 0, lastRow);
-        return Position{row, std::min(column, lastColumn(row))};
-    };
+    const auto inRow = [&](int row, int column) { return shownNear({std::clamp(row, 0, lastRow), column}); };
     const auto sideways = [&](int direction) {
-        const int column = from.column + direction;
-        if (column >= 0 && column <= lastColumn(from.row) && !view().rows[from.row].node->devices.empty())
-            return Position{from.row, column};
+        const int columns = view().rows[from.row].node->devices.empty() ? 0 : int(view().cellsOf(from.row).size());
+        for (int column = from.column + direction; column >= 0 && column < columns; column += direction) {
+            if (isShown({from.row, column}))
+                return Position{from.row, column};
+        }
         const auto row = cellLayout().rowBeside(from.row, direction);
         return row ? inRow(*row, direction > 0 ? 0 : maxDevicesPerNode) : from;
     };
@@ -224,7 +238,7 @@ void Heatmap::keyPressEvent(QKeyEvent* event)
         return;
     }
     const auto cursor = positionOf(selection().cursor());
-    const Position here = cursor.value_or(Position());
+    const Position here = cursor.value_or(shownNear({}));
     const bool isHomeOrEnd = event->key() == Qt::Key_Home || event->key() == Qt::Key_End;
 
     if (const auto moved = movedBy(*event, here)) {
@@ -244,6 +258,7 @@ void Heatmap::keyPressEvent(QKeyEvent* event)
         addSpan(cells, {0, 0, maxDevicesPerNode, int(view().rows.size())});
         selection().setRange(cells, placeAt(here));
     } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
+        zoomToNames();
         Q_EMIT activated();
     } else {
         event->ignore();
@@ -252,16 +267,9 @@ void Heatmap::keyPressEvent(QKeyEvent* event)
 
 void Heatmap::announceCursor()
 {
-    QStringList parts;
-    if (const auto cursor = positionOf(selection().cursor())) {
-        const Details details = describePlace(*view().rows[cursor->row].node, cursor->column, m_clock.now());
-        parts << details.title;
-        for (const Fault& fault : details.faults)
-            parts << fault.summary;
-        for (const auto& [label, value] : details.readings)
-            parts << label + u' ' + value;
-    }
-    setAccessibleDescription(parts.join(u". "));
+    const auto cursor = positionOf(selection().cursor());
+    setAccessibleDescription(
+        cursor ? describePlace(*view().rows[cursor->row].node, cursor->column, m_clock.now()).toText() : QString());
 }
 
 } // namespace rackglass

@@ -36,6 +36,10 @@ private:
 
     /// Among small cells, a fault's badge stands for its cell.
     std::optional<Position> pick(QPointF viewportPoint) const;
+    /// Neither an empty slot nor filtered out.
+    bool isShown(Position position) const;
+    /// In the same row.
+    Position shownNear(Position position) const;
     Place placeAt(Position position) const;
     std::optional<Position> movedBy(const QKeyEvent& key, Position from) const;
     void choose(Position position, Qt::KeyboardModifiers modifiers);

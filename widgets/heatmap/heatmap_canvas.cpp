@@ -21,9 +21,28 @@ HeatmapCanvas::HeatmapCanvas(Selection& selection, QWidget* parent)
 
 void HeatmapCanvas::setView(ViewPointer view)
 {
+    // Nodes come and go under a filter. The map holds still around the middle one that stays.
+    std::optional<std::pair<Place, QPointF>> held;
+    if (zoom() > 0) {
+        const Position middle = m_layout.positionNear(toLayout(viewport()->rect().center()));
+        for (int row = middle.row; !held && row < std::min(middle.row + 32, int(m_view->rows.size())); ++row) {
+            if (const Place place{m_view->rows[row].node->name, middle.column}; view->rowOf(place.node))
+                held = {place, rectOf(place).center()};
+        }
+    }
     m_view = std::move(view);
     updateLayout();
+    if (held) {
+        const QPoint drift = ((rectOf(held->first).center() - held->second) * devicePixelRatio()).toPoint();
+        scrollTo(origin() + drift);
+    }
     invalidate();
+}
+
+void HeatmapCanvas::scrollTo(QPoint target)
+{
+    horizontalScrollBar()->setValue(target.x());
+    verticalScrollBar()->setValue(target.y());
 }
 
 QPoint HeatmapCanvas::origin() const
@@ -61,10 +80,9 @@ void HeatmapCanvas::updateLayout()
     auto input = HeatmapPainter::inputFor(*m_view, {int(width() * ratio), int(height() * ratio)}, ratio);
     if (input != m_layout.input()) {
         m_zoomAnchor.reset();
-        const int level = m_layout.zoom();
+        const int zoomedHeight = zoom() > 0 ? m_layout.style().pitch.height() : 0;
         m_layout = HeatmapLayout(std::move(input));
-        if (level > 0)
-            m_layout.setZoom(level);
+        m_layout.setZoom(m_layout.zoomFor(zoomedHeight * 7 / 8));
     }
     updateScrollRanges();
 }
@@ -99,11 +117,16 @@ void HeatmapCanvas::setZoom(int level, std::optional<QPointF> pointer)
     const ZoomAnchor anchor = m_zoomAnchor && m_zoomAnchor->pointer == pointer ? *m_zoomAnchor : anchorAt(pointer);
     m_layout.setZoom(level);
     updateScrollRanges();
-    const QPoint target = m_layout.rectOf(anchor.position).center() - anchor.onScreen;
-    horizontalScrollBar()->setValue(target.x());
-    verticalScrollBar()->setValue(target.y());
+    scrollTo(m_layout.rectOf(anchor.position).center() - anchor.onScreen);
     m_zoomAnchor = anchor;
     invalidate();
+}
+
+void HeatmapCanvas::zoomToNames()
+{
+    if (m_layout.style().nameFont == 0)
+        setZoom(m_layout.zoomFor(qCeil(HeatmapLayout::shortestCellWithText * devicePixelRatio())));
+    revealCursor();
 }
 
 void HeatmapCanvas::revealCursor()
@@ -199,7 +222,7 @@ void HeatmapCanvas::paintSelection(QPainter& painter) const
     for (const HeatmapLayout::Block& block : m_layout.blocks()) {
         const QRect span = m_layout.spanIn(block, {origin(), m_image.size()});
         // Rows with the same cells selected share one outline for each run of columns.
-        for (int top = span.top(), end = top; top <= span.bottom(); top = end) {
+        for (int top = span.top(), end = 0; top <= span.bottom(); top = end) {
             Selection::SlotSet selected = selectedIn(top);
             const bool isBand = m_view->rows[top].node->devices.empty();
             for (end = top + 1; end <= span.bottom() && selectedIn(end) == selected && (!isBand || selected.all());)

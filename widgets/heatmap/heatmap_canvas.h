@@ -21,6 +21,8 @@ public:
     /// Keeps the cell at `pointer` in place; without one, the cursor's if it is in sight, else the middle.
     void setZoom(int level, std::optional<QPointF> pointer = {});
     int zoom() const { return m_layout.zoom(); }
+    /// Just far enough to show names and numbers.
+    void zoomToNames();
     void revealCursor();
 
     /// In the viewport's coordinates. Empty for a place that is not on the map.
@@ -51,6 +53,7 @@ private:
 
     ZoomAnchor anchorAt(std::optional<QPointF> pointer) const;
     QPoint origin() const;
+    void scrollTo(QPoint target);
     void updateLayout();
     void updateScrollRanges();
     void invalidate();

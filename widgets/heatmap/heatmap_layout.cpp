@@ -12,7 +12,6 @@ using GroupShape = HeatmapLayout::GroupShape;
 // In logical pixels.
 constexpr double tallestFittedCell = 56;
 constexpr double tallestZoomedCell = 72;
-constexpr double shortestCellWithText = 12;
 
 constexpr double widestAspect = 2.2;
 constexpr double zoomFactor = 1.3;
@@ -151,19 +150,35 @@ HeatmapLayout::Arrangement HeatmapLayout::fit()
     return {styleFor(1, all.rows), all.rows, {0}};
 }
 
+std::optional<Style> HeatmapLayout::largerThan(const Style& style) const
+{
+    const int height =
+        style.fold > 1 ? 1 : std::max(qRound(style.pitch.height() * zoomFactor), style.pitch.height() + 1);
+    if (m_shapes.empty() || height > tallestZoomedCell * m_input.pixelRatio)
+        return std::nullopt;
+    const double aspect = double(m_fitted.style.pitch.width()) / m_fitted.style.pitch.height();
+    Style larger = styleFor(height);
+    larger.pitch.setWidth(std::max(larger.pitch.width(), qRound(height * aspect)));
+    return larger;
+}
+
 void HeatmapLayout::setZoom(int level)
 {
     m_style = m_fitted.style;
-    const double aspect = double(m_style.pitch.width()) / m_style.pitch.height();
-    for (m_zoom = 0; m_zoom < level && !m_shapes.empty(); ++m_zoom) {
-        const int height = m_style.pitch.height();
-        const int next = m_style.fold > 1 ? 1 : std::max(qRound(height * zoomFactor), height + 1);
-        if (next > tallestZoomedCell * m_input.pixelRatio)
-            break;
-        m_style = styleFor(next);
-        m_style.pitch.setWidth(std::max(m_style.pitch.width(), qRound(next * aspect)));
+    m_zoom = 0;
+    for (auto next = largerThan(m_style); next && m_zoom < level; next = largerThan(m_style)) {
+        m_style = *next;
+        ++m_zoom;
     }
     place();
+}
+
+int HeatmapLayout::zoomFor(int cellHeight) const
+{
+    int level = 0;
+    for (std::optional style = m_fitted.style; style && style->pitch.height() < cellHeight; style = largerThan(*style))
+        ++level;
+    return level;
 }
 
 void HeatmapLayout::place()
@@ -173,6 +188,7 @@ void HeatmapLayout::place()
     m_size = {0, 0};
     std::vector<std::span<const GroupShape>> lines;
     const std::vector<size_t>& starts = m_fitted.lineStarts;
+    lines.reserve(starts.size());
     for (size_t i = 0; i < starts.size(); ++i)
         lines.emplace_back(&m_shapes[starts[i]], (i + 1 < starts.size() ? starts[i + 1] : m_shapes.size()) - starts[i]);
 

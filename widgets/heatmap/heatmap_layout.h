@@ -76,6 +76,9 @@ public:
         bool operator==(const Position&) const = default;
     };
 
+    /// In logical pixels.
+    static constexpr double shortestCellWithText = 12;
+
     HeatmapLayout() = default;
     /// With the largest cells at which everything fits the viewport.
     explicit HeatmapLayout(Input input);
@@ -83,6 +86,8 @@ public:
     /// 0 fits the viewport. Cards keep their neighbours as the cells grow.
     void setZoom(int level);
     int zoom() const { return m_zoom; }
+    /// The first level at which cells are at least that tall, or the last there is.
+    int zoomFor(int cellHeight) const;
 
     const Input& input() const { return m_input; }
     const Style& style() const { return m_style; }
@@ -111,6 +116,8 @@ private:
     };
 
     Style styleFor(int cellHeight, int fold = 1) const;
+    /// One zoom level further in, if there is one.
+    std::optional<Style> largerThan(const Style& style) const;
     std::optional<Arrangement> arrange(const Style& style, int rowsPerBlock) const;
     std::optional<Arrangement> bestArrangement(Style style) const;
     Arrangement fit();

@@ -266,15 +266,16 @@ private:
         }
 
         std::map<Health, QImage> pictures;
-        for (auto badge = shown.rbegin(); badge != shown.rend(); ++badge) {
-            QImage& picture = pictures[badge->first];
+        std::ranges::reverse(shown); // the critical ones on top
+        for (const auto& [health, center] : shown) {
+            QImage& picture = pictures[health];
             if (picture.isNull()) {
                 picture = QImage(side, side, QImage::Format_ARGB32_Premultiplied);
                 picture.fill(Qt::transparent);
                 QPainter painter(&picture);
-                marks::drawBadge(painter, picture.rect(), badge->first, m_theme);
+                marks::drawBadge(painter, picture.rect(), health, m_theme);
             }
-            const QPoint corner = badge->second - QPoint(side / 2, side / 2);
+            const QPoint corner = center - QPoint(side / 2, side / 2);
             m_painter.drawImage(std::max(corner.x(), 0), std::max(corner.y(), 0), picture);
         }
     }

@@ -15,7 +15,7 @@ public:
     explicit ScaleLegend(QWidget* parent = nullptr);
     void setView(const FleetView& view);
     QSize sizeHint() const override { return {230, 32}; }
-    QSize minimumSizeHint() const override { return {150, 32}; }
+    QSize minimumSizeHint() const override { return {100, 32}; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -34,7 +34,7 @@ FleetPage::FleetPage(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget*
     body->setHandleWidth(16);
     body->setStretchFactor(0, 1);
     body->setSizes({1, 340});
-    m_side->setMinimumWidth(280);
+    m_side->setMinimumWidth(240);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -42,7 +42,6 @@ FleetPage::FleetPage(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget*
     layout->addWidget(new TopBar(m_cluster->config().title(), m_cluster->config().isSimulated, mainMenu, m_filter));
     layout->addWidget(body, 1);
     layout->addWidget(new StatusBar(*m_cluster, m_live));
-    m_map->setFocus();
     addShortcuts();
 
     const auto takeSnapshot = [this] { m_live.setSnapshot(m_cluster->snapshot()); };
@@ -120,6 +119,12 @@ void FleetPage::showTable(bool isTable)
     m_live.setTableOrder(isTable ? std::optional(m_table->order()) : std::nullopt);
     m_revealsCursor = isTable;
     m_map->revealCursor();
+    focusView();
+}
+
+// A focus proxy would do the same, but traps the Tab key inside the page.
+void FleetPage::focusInEvent(QFocusEvent* /*event*/)
+{
     focusView();
 }
 

@@ -29,6 +29,9 @@ public:
     const ViewPointer& view() const { return m_live.view(); }
     const Selection& selection() const { return m_selection; }
 
+protected:
+    void focusInEvent(QFocusEvent* event) override;
+
 private:
     QWidget* makeMainArea();
     void addShortcuts();

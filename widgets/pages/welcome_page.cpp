@@ -9,14 +9,16 @@
 #include <QBoxLayout>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QShortcut>
 #include <QtConcurrentRun>
 
 namespace rackglass {
 
-WelcomePage::WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent)
+WelcomePage::WelcomePage(ClusterConfig draft, bool canCancel, QMenu* mainMenu, QWidget* parent)
     : QWidget(parent)
     , m_draft(std::move(draft))
     , m_targets(new QPlainTextEdit(m_draft.targets.join(u'\n')))
+    , m_nodesFile(new QLineEdit(m_draft.nodesFile))
     , m_access(new AccessForm)
     , m_name(new QLineEdit(m_draft.name))
     , m_check(pushButton(tr("Check now")))
@@ -30,6 +32,12 @@ WelcomePage::WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent)
         plainLabel(m_draft.name.isEmpty() ? tr("Connect a cluster") : tr("Edit the cluster"), "headline"), 1);
     heading->addWidget(plainLabel(tr("No cluster at hand?"), "muted"));
     heading->addWidget(demo);
+    if (canCancel) {
+        QPushButton* back = pushButton(tr("Back to the fleet"));
+        connect(back, &QPushButton::clicked, this, &WelcomePage::cancelled);
+        new QShortcut(Qt::Key_Escape, this, this, &WelcomePage::cancelled);
+        heading->addWidget(back);
+    }
 
     auto* columns = new QHBoxLayout;
     columns->setSpacing(16);
@@ -48,17 +56,17 @@ WelcomePage::WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent)
     contentLayout->addSpacing(10);
     contentLayout->addLayout(columns, 1);
 
-    auto* centered = new QHBoxLayout;
-    centered->addWidget(content);
+    auto* centered = new QWidget;
+    (new QHBoxLayout(centered))->addWidget(content);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(new TopBar(tr("Clusters"), false, mainMenu, nullptr));
-    layout->addLayout(centered, 1);
-    m_targets->setFocus();
+    layout->addWidget(centered, 1);
 
     m_pause.setSingleShot(true);
     m_pause.callOnTimeout(this, &WelcomePage::probe);
     connect(m_targets, &QPlainTextEdit::textChanged, this, &WelcomePage::noteEdit);
+    connect(m_nodesFile, &QLineEdit::textChanged, this, &WelcomePage::noteEdit);
     connect(m_access, &AccessForm::changed, this, &WelcomePage::noteEdit);
     connect(m_check, &QPushButton::clicked, this, &WelcomePage::probe);
     connect(m_open, &QPushButton::clicked, this, &WelcomePage::open);
@@ -105,6 +113,12 @@ QWidget* WelcomePage::makeForm()
                                        "A bare host is tried on the usual ports."),
                                     "muted"));
     layout->addWidget(m_targets, 1);
+    m_nodesFile->setAccessibleName(tr("Nodes file"));
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{plainLabel(tr("And the nodes in this file"), "muted"), m_nodesFile}) {
+        layout->addWidget(part);
+        part->setVisible(!m_draft.nodesFile.isEmpty());
+    }
     layout->addLayout(tools);
     layout->addWidget(m_access);
     layout->addWidget(m_error);
@@ -117,6 +131,7 @@ ClusterConfig WelcomePage::config() const
     ClusterConfig config = m_draft;
     config.name = m_name->text().trimmed();
     config.targets = m_targets->toPlainText().trimmed().split(u'\n', Qt::SkipEmptyParts);
+    config.nodesFile = m_nodesFile->text().trimmed();
     config.access = m_access->access();
     return config;
 }
@@ -127,11 +142,16 @@ void WelcomePage::showError(const QString& message)
     m_error->setVisible(!message.isEmpty());
 }
 
+void WelcomePage::focusInEvent(QFocusEvent* /*event*/)
+{
+    m_targets->setFocus();
+}
+
 void WelcomePage::noteEdit()
 {
     const QString text = m_targets->toPlainText();
     const bool wasPasted = text.size() - std::exchange(m_lastLength, text.size()) > 1;
-    const bool hasNodes = !text.trimmed().isEmpty() || !m_draft.nodesFile.isEmpty();
+    const bool hasNodes = !text.trimmed().isEmpty() || !m_nodesFile->text().isEmpty();
     m_open->setEnabled(hasNodes);
     m_check->setEnabled(hasNodes);
     m_pause.stop();

@@ -23,7 +23,7 @@ class WelcomePage : public QWidget
 
 public:
     /// Starts from `draft`. If that has a name, saving under it replaces that cluster.
-    WelcomePage(ClusterConfig draft, QMenu* mainMenu, QWidget* parent = nullptr);
+    WelcomePage(ClusterConfig draft, bool canCancel, QMenu* mainMenu, QWidget* parent = nullptr);
 
     void showError(const QString& message);
 
@@ -31,6 +31,10 @@ Q_SIGNALS:
     /// It has been saved if it has a name.
     void clusterChosen(const rackglass::ClusterConfig& config);
     void demoChosen();
+    void cancelled();
+
+protected:
+    void focusInEvent(QFocusEvent* event) override;
 
 private:
     QWidget* makeForm();
@@ -41,6 +45,7 @@ private:
 
     ClusterConfig m_draft;
     QPlainTextEdit* m_targets;
+    QLineEdit* m_nodesFile;
     AccessForm* m_access;
     QLineEdit* m_name;
     QPushButton* m_check;

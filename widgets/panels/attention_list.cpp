@@ -7,6 +7,7 @@
 #include "widgets/theme/marks.h"
 
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
@@ -88,7 +89,9 @@ public:
         const QRectF card = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -6.5);
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
-        painter->setPen(option.state & QStyle::State_HasFocus ? theme.accent : theme.card);
+        const auto* list = static_cast<const QTableView*>(option.widget);
+        const bool hasRing = list->hasFocus() && index.row() == std::max(list->currentIndex().row(), 0);
+        painter->setPen(hasRing ? theme.accent : theme.card);
         painter->setBrush(option.state & QStyle::State_Selected ? theme.raised : theme.card);
         painter->drawRoundedRect(card, 8, 8);
         if (isAlarm(health))
@@ -227,9 +230,17 @@ void AttentionList::currentChanged(const QModelIndex& current, const QModelIndex
 
 void AttentionList::focusInEvent(QFocusEvent* event)
 {
-    // Qt makes the first row current here. Tabbing past must not cost the user the selection.
-    const QScopedValueRollback following(m_isFollowing, true);
-    QTableView::focusInEvent(event);
+    // QTableView would make the first row current. Tabbing past must not cost the user the selection.
+    QAbstractScrollArea::focusInEvent(event); // NOLINT(bugprone-parent-virtual-call)
+    viewport()->update();
+}
+
+void AttentionList::keyPressEvent(QKeyEvent* event)
+{
+    const bool opens = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    if (!currentIndex().isValid() && (opens || event->key() == Qt::Key_Space))
+        step(1);
+    QTableView::keyPressEvent(event);
 }
 
 void AttentionList::choose(const QModelIndex& index)
@@ -251,7 +262,7 @@ QString AttentionList::placeholder() const
     const Summary& total = m_view->total;
     if (const int hidden =
             total.count(Severity::Critical) + total.count(Severity::Warning) + total.count(Severity::Notice))
-        return tr("The filter hides %1.").arg(format::count(hidden, u"fault"));
+        return tr("The filter hides %1 from this list.").arg(format::number(hidden));
     if (total.nodesPending > 0)
         return tr("Waiting for %1…").arg(format::count(total.nodesPending, u"node"));
     if (total.unknown > 0)

@@ -6,6 +6,7 @@
 #include "widgets/theme/controls.h"
 
 #include <QGridLayout>
+#include <QRegularExpression>
 
 namespace rackglass {
 
@@ -13,26 +14,33 @@ class DetailsPanel::FactGrid : public QWidget
 {
 public:
     FactGrid()
-        : m_grid(new QGridLayout(this))
+        : m_layout(new QVBoxLayout(this))
     {
-        m_grid->setContentsMargins(0, 6, 0, 0);
-        m_grid->setVerticalSpacing(5);
-        m_grid->setColumnMinimumWidth(0, 92);
-        m_grid->setColumnStretch(1, 1);
+        m_layout->setContentsMargins(0, 6, 0, 0);
+        m_layout->setSpacing(5);
     }
 
-    /// `roles` give the look of the first labels.
+    /// Facts with `roles`, which give the look of their labels, take the whole width.
     void setFacts(const std::vector<Details::Fact>& facts, const std::vector<const char*>& roles = {})
     {
         while (m_rows.size() < facts.size()) {
-            const int row = int(m_rows.size());
-            const auto& [label, value] = m_rows.emplace_back(plainLabel({}, "muted"), wrappingLabel({}, "value"));
-            m_grid->addWidget(label, row, 0, Qt::AlignTop);
-            m_grid->addWidget(value, row, 1);
+            const Row& row =
+                m_rows.emplace_back(Row{new QHBoxLayout, plainLabel({}, "muted"), wrappingLabel({}, "value")});
+            row.label->setMinimumWidth(94);
+            row.layout->setSpacing(2);
+            row.layout->addWidget(row.label, 0, Qt::AlignTop);
+            row.layout->addWidget(row.value, 1);
+            m_layout->addLayout(row.layout);
         }
         for (size_t i = 0; i < m_rows.size(); ++i) {
-            const auto& [label, value] = m_rows[i];
+            const auto& [layout, label, value] = m_rows[i];
             if (i < facts.size()) {
+                // So does a long word, such as a UUID, which cannot wrap.
+                static const QRegularExpression longWord(uR"(\S{27})"_s);
+                const bool isWide = i < roles.size() || facts[i].value.contains(longWord);
+                if (const auto direction = isWide ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight;
+                    direction != layout->direction())
+                    layout->setDirection(direction);
                 label->setText(facts[i].label);
                 value->setText(facts[i].value);
                 setRole(label, i < roles.size() ? roles[i] : "muted");
@@ -44,8 +52,15 @@ public:
     }
 
 private:
-    QGridLayout* m_grid;
-    std::vector<std::pair<QLabel*, QLabel*>> m_rows;
+    struct Row
+    {
+        QBoxLayout* layout;
+        QLabel* label;
+        QLabel* value;
+    };
+
+    QVBoxLayout* m_layout;
+    std::vector<Row> m_rows;
 };
 
 DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
@@ -67,7 +82,7 @@ DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
 
     auto* charts = new QGridLayout(m_chartArea);
     charts->setContentsMargins(0, 10, 0, 0);
-    charts->setVerticalSpacing(2);
+    charts->setVerticalSpacing(6);
     charts->addWidget(m_chartCaption, 2, 0, 1, 2, Qt::AlignRight);
 
     auto* content = new QWidget;
@@ -75,7 +90,7 @@ DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
     layout->setContentsMargins(14, 12, 12, 12);
     layout->setSpacing(2);
     for (QWidget* part :
-         std::initializer_list<QWidget*>{m_title, m_subtitle, m_faults, m_chartArea, m_readings, m_background})
+         std::initializer_list<QWidget*>{m_title, m_subtitle, m_faults, m_readings, m_chartArea, m_background})
         layout->addWidget(part);
     layout->addStretch();
     setWidget(content);
@@ -93,7 +108,7 @@ void DetailsPanel::present(const Details& details, const FleetView& view, Time n
     std::vector<const char*> roles;
     for (const Fault& fault : details.faults) {
         faults.push_back(
-            {nameOf(fault.severity) + u'\n' + ageOf(fault, now), fault.summary + u"\n→ "_s + fault.action});
+            {nameOf(fault.severity) + u" · "_s + ageOf(fault, now), fault.summary + u"\n→ "_s + fault.action});
         roles.push_back(fault.severity == Severity::Notice ? "muted" : Names<Severity>::values[size_t(fault.severity)]);
     }
     m_faults->setFacts(faults, roles);

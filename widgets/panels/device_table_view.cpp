@@ -142,7 +142,7 @@ DeviceTableView::DeviceTableView(Selection& selection, QWidget* parent)
     // The heading carries the arrow: Fusion's own points the wrong way and stands far from it.
     header->setSortIndicatorShown(false);
     header->setSortIndicator(0, Qt::AscendingOrder);
-    constexpr std::array<int, table::columnCount> widths{104, 34, 74, 74, 72, 78, 60, 68, 60, 168, 80};
+    constexpr std::array<int, table::columnCount> widths{104, 34, 74, 74, 72, 78, 60, 68, 60, 270, 200};
     for (int column = 0; column < table::columnCount; ++column)
         header->resizeSection(column, widths[column]);
 

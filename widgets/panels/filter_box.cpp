@@ -11,7 +11,7 @@ FilterBox::FilterBox(LiveView& live, QWidget* parent)
     : QWidget(parent)
     , m_live(live)
     , m_edit(new QLineEdit)
-    , m_error(plainLabel({}, "warning"))
+    , m_error(plainLabel({}, "value"))
 {
     m_edit->setObjectName("filter");
     m_edit->setAccessibleName(tr("Filter"));
@@ -52,8 +52,9 @@ void FilterBox::apply(const QString& text)
 {
     const auto filter = Filter::parse(text);
     m_syntaxError = filter ? QString() : filter.error();
-    if (filter)
-        m_live.setFilter(*filter);
+    // While the last term is half typed, the others apply.
+    if (const auto usable = filter ? filter : Filter::parse(text.section(u' ', 0, -2, QString::SectionSkipEmpty)))
+        m_live.setFilter(*usable);
     showError();
 }
 

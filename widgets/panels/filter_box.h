@@ -9,7 +9,7 @@ class QLineEdit;
 
 namespace rackglass {
 
-/// The one filter for all views. While its text is wrong, it says why and the last good filter stays on.
+/// The one filter for all views. While its text is wrong, it says why.
 class FilterBox : public QWidget
 {
     Q_OBJECT

@@ -4,6 +4,9 @@
 #include "widgets/theme/controls.h"
 
 #include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QShortcut>
 
 namespace rackglass {
 
@@ -39,11 +42,15 @@ SidePanel::SidePanel(const Cluster& cluster, Selection& selection, QWidget* pare
     addWidget(m_details);
     setChildrenCollapsible(false);
     setHandleWidth(8);
-    setSizes({4000, 6000}); // as proportions
+    setSizes({3300, 6700}); // as proportions
     m_details->setObjectName("details");
     m_details->hide();
 
     connect(&selection, &Selection::changed, this, &SidePanel::refreshDetails);
+    new QShortcut(QKeySequence::Copy, this, this, [this] {
+        if (const auto details = currentDetails())
+            QGuiApplication::clipboard()->setText(details->toText());
+    });
     // Ages and charts move on even when no node has anything new.
     auto* ticker = new QTimer(this);
     ticker->callOnTimeout(this, [this] {
@@ -67,12 +74,16 @@ void SidePanel::setView(ViewPointer view)
     refreshDetails();
 }
 
+std::optional<Details> SidePanel::currentDetails() const
+{
+    return m_view ? describeSelection(m_selection.cells(), *m_view->snapshot, m_clock.now()) : std::nullopt;
+}
+
 void SidePanel::refreshDetails()
 {
-    const Time now = m_clock.now();
-    const auto details = m_view ? describeSelection(m_selection.cells(), *m_view->snapshot, now) : std::nullopt;
+    const auto details = currentDetails();
     if (details)
-        m_details->present(*details, *m_view, now);
+        m_details->present(*details, *m_view, m_clock.now());
     m_details->setVisible(details.has_value());
     // A short list leaves the rest of the height to the details.
     const int needed = m_attention->y() + m_attention->contentHeight();

@@ -21,6 +21,7 @@ public:
     DetailsPanel& details() const { return *m_details; }
 
 private:
+    std::optional<Details> currentDetails() const;
     void refreshDetails();
 
     const Clock& m_clock;

@@ -24,9 +24,9 @@ void SummaryStrip::setView(const FleetView& view)
         const int hidden = view.total.count(severity) - shown;
         // Before anything has been heard, 0 would be an all-clear.
         const bool isKnown = shown > 0 || summary.nodesPending < summary.nodes || view.isFiltered;
-        return Figure{isKnown ? format::number(shown) : none,
-                      hidden > 0 ? tr("%1 · %2 hidden").arg(caption, format::number(hidden)) : caption, 0.125,
-                      shown > 0 ? healthWith(severity) : Health::Ok};
+        const QString value = hidden > 0 ? tr("%1 of %2").arg(format::number(shown), format::number(shown + hidden))
+                                         : format::number(shown);
+        return Figure{isKnown ? value : none, caption, 0.125, shown + hidden > 0 ? healthWith(severity) : Health::Ok};
     };
     QString reporting = view.isFiltered ? tr("filtered devices reporting") : tr("devices reporting");
     if (summary.nodesUnread > 0)
