@@ -21,7 +21,7 @@ template <typename Enum>
 std::optional<Enum> fromName(QStringView name)
 {
     for (size_t i = 0; i < Names<Enum>::values.size(); ++i) {
-        if (name == QLatin1StringView(Names<Enum>::values[i]))
+        if (name.trimmed().compare(QLatin1StringView(Names<Enum>::values[i]), Qt::CaseInsensitive) == 0)
             return Enum(i);
     }
     return std::nullopt;

@@ -8,10 +8,20 @@ namespace {
 constexpr size_t burstWidth = 32;
 constexpr int maxRedirects = 3;
 
-/// The rest of the sockets may stay open between polls.
 size_t maxRunning(const HttpClient::Options& options)
 {
-    return size_t(std::max(options.maxSockets / 3, 1));
+    return size_t(std::max(options.maxSockets / 4, 1));
+}
+
+size_t maxShards(const HttpClient::Options& options)
+{
+    return size_t(std::max(options.maxSockets / 32, 1));
+}
+
+/// Of connections that stay open between polls.
+size_t maxKept(const HttpClient::Options& options)
+{
+    return size_t(options.maxSockets) - maxRunning(options) - (maxShards(options) * TransferLoop::socketsPerShard);
 }
 
 } // namespace
@@ -20,7 +30,7 @@ HttpClient::HttpClient(Options options)
     : m_options(std::move(options))
     , m_resolver(m_options.lookup)
     , m_gate({.width = burstWidth, .patience = 4ms, .ceiling = maxRunning(m_options)})
-    , m_loop([this](CURL* handle, CURLcode code) { finish(handle, code); })
+    , m_loop(maxShards(m_options), [this](CURL* handle, CURLcode code) { finish(handle, code); })
 {
 }
 
@@ -55,7 +65,7 @@ void HttpClient::start(Call call, Gate::Ticket ticket)
     std::unique_ptr<Transfer> transfer = std::move(m_idle.back());
     m_idle.pop_back();
 
-    if (m_keptChannels.size() + maxRunning(m_options) < size_t(m_options.maxSockets))
+    if (m_keptChannels.size() < maxKept(m_options))
         m_keptChannels.insert(call.channel);
     transfer->prepare(*call.request, call.addresses, call.redirects == 0 && m_keptChannels.contains(call.channel));
 

@@ -168,7 +168,7 @@ QString Transfer::describe(CURLcode code) const
     case CURLE_SSL_CERTPROBLEM: return u"the client certificate cannot be used (%1)"_s.arg(detail);
     case CURLE_SSL_CACERT_BADFILE: return u"the CA file cannot be used (%1)"_s.arg(detail);
     case CURLE_SSL_CONNECT_ERROR: return u"the TLS handshake failed (%1)"_s.arg(detail);
-    default: return infoOf<long>(m_handle, CURLINFO_OS_ERRNO) == ECONNRESET ? u"connection reset"_s : detail;
+    default: return detail.endsWith(u"reset by peer") ? u"connection reset"_s : detail;
     }
 }
 

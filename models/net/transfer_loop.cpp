@@ -15,8 +15,9 @@ int curlEvents(quint32 events)
 
 } // namespace
 
-TransferLoop::TransferLoop(Handler finished)
-    : m_finished(std::move(finished))
+TransferLoop::TransferLoop(size_t maxShards, Handler finished)
+    : m_maxShards(maxShards)
+    , m_finished(std::move(finished))
     , m_sockets([this](int socket, quint32 events, quint32 shard) { act(m_shards[shard], socket, curlEvents(events)); })
 {
     [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -33,15 +34,17 @@ TransferLoop::~TransferLoop()
 
 void TransferLoop::start(CURL* handle, size_t channel)
 {
-    while (m_shards.size() <= channel / channelsPerShard) {
+    const size_t number = channel / channelsPerShard % m_maxShards;
+    while (m_shards.size() <= number) {
         Shard& shard = m_shards.emplace_back(Shard{this, quint32(m_shards.size()), curl_multi_init()});
         curl_multi_setopt(shard.multi, CURLMOPT_SOCKETFUNCTION, &TransferLoop::onSocket);
         curl_multi_setopt(shard.multi, CURLMOPT_SOCKETDATA, &shard);
         curl_multi_setopt(shard.multi, CURLMOPT_TIMERFUNCTION, &TransferLoop::onTimer);
         curl_multi_setopt(shard.multi, CURLMOPT_TIMERDATA, &shard);
-        curl_multi_setopt(shard.multi, CURLMOPT_MAXCONNECTS, long(2 * channelsPerShard));
+        // The caller decides which connections stay open.
+        curl_multi_setopt(shard.multi, CURLMOPT_MAXCONNECTS, long(std::numeric_limits<int>::max()));
     }
-    curl_multi_add_handle(m_shards[channel / channelsPerShard].multi, handle);
+    curl_multi_add_handle(m_shards[number].multi, handle);
 }
 
 int TransferLoop::onSocket(CURL* /*handle*/, curl_socket_t socket, int what, void* shard, void* /*socketData*/)

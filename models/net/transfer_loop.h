@@ -19,7 +19,10 @@ class TransferLoop
 public:
     using Handler = std::function<void(CURL* handle, CURLcode code)>;
 
-    explicit TransferLoop(Handler finished);
+    /// Each handle holds a pair of sockets of its own.
+    static constexpr size_t socketsPerShard = 2;
+
+    TransferLoop(size_t maxShards, Handler finished);
     ~TransferLoop();
     Q_DISABLE_COPY_MOVE(TransferLoop)
 
@@ -43,6 +46,7 @@ private:
     void wakeBy(Deadline deadline);
     void runDeadlines();
 
+    size_t m_maxShards;
     Handler m_finished;
     SocketWatcher m_sockets;
     std::deque<Shard> m_shards;

@@ -181,6 +181,17 @@ private Q_SLOTS:
         QCOMPARE(vendors.size(), 3);
     }
 
+    void needsFewFilesForManyNodes()
+    {
+        const auto fleet = demo::DemoFleet::start({600, demo::Simulation::Kind::Plain}).value();
+        const QString dead = u"127.0.[10-19].[1-200]:"_s + TestServer::deadTarget().section(u':', 1);
+        const QString nodes = scratchFile(u"many.txt"_s, (QStringList(dead) + fleet->addresses()).join(u'\n').toUtf8());
+        QProcess process;
+        process.start(u"sh"_s, {"-c", "ulimit -n 200 && exec \"$0\" check --nodes \"$1\"", RACKGLASS_PROGRAM, nodes});
+        QVERIFY(process.waitForFinished(60'000));
+        VERIFY_CONTAINS(QString::fromUtf8(process.readLine()), u"on 600 of 2,600 nodes");
+    }
+
     void unfoldsTheDemosFaultsAndNoOthers()
     {
         ManualClock clock;

@@ -26,7 +26,7 @@ public:
         while (m_rows.size() < facts.size()) {
             const Row& row =
                 m_rows.emplace_back(Row{new QHBoxLayout, plainLabel({}, "muted"), wrappingLabel({}, "value")});
-            row.label->setMinimumWidth(94);
+            row.label->setMinimumWidth(100);
             row.layout->setSpacing(2);
             row.layout->addWidget(row.label, 0, Qt::AlignTop);
             row.layout->addWidget(row.value, 1);
@@ -136,7 +136,8 @@ void DetailsPanel::plot(const Place& place, const FleetView& view, Time now)
         if (const auto& each = runs.emplace_back(m_history.runs(place, chart->layer())); !each.empty())
             longest = std::max(longest, now - each.front().front().time);
     }
-    const Duration span = longest <= 1min ? 1min : longest <= 5min ? 5min : 15min;
+    constexpr std::array spans{1min, 2min, 5min, 10min, 15min};
+    const Duration span = *std::lower_bound(spans.begin(), spans.end() - 1, longest);
     m_chartCaption->setText(tr("last %1 · dashes mark the limit").arg(format::age(span)));
 
     const Limits& limits = view.snapshot->find(place.node)->deviceAt(place.slot)->limits;

@@ -42,7 +42,7 @@ SidePanel::SidePanel(const Cluster& cluster, Selection& selection, QWidget* pare
     addWidget(m_details);
     setChildrenCollapsible(false);
     setHandleWidth(8);
-    setSizes({3300, 6700}); // as proportions
+    setSizes({3800, 6200}); // as proportions
     m_details->setObjectName("details");
     m_details->hide();
 
