@@ -42,4 +42,4 @@ target_compile_definitions(app-tests PRIVATE RACKGLASS_PROGRAM="$<TARGET_FILE:ra
 add_dependencies(app-tests rackglass)
 
 add_executable(rackglass-bench benchmarks/bench.cpp)
-target_link_libraries(rackglass-bench PRIVATE rackglass-app)
+target_link_libraries(rackglass-bench PRIVATE rackglass-app Qt6::Test)

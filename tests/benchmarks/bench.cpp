@@ -7,6 +7,7 @@
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QTest>
 
 #include <ctime>
 #include <iostream>
@@ -67,6 +68,37 @@ void repaint(const QString& nodesFile)
     std::cout << view->total.devices << ' ' << times[times.size() / 2] << ' ' << times[times.size() * 99 / 100] << '\n';
 }
 
+/// Prints, for each thing that a user does while polling goes on, the longest in ms that the window stood still.
+void interact(const QString& nodesFile)
+{
+    MainWindow window;
+    openFleet(window, nodesFile);
+    window.activateWindow();
+    spin(1s);
+
+    QElapsedTimer sinceBeat;
+    qint64 longest = 0;
+    QTimer heartbeat;
+    heartbeat.setTimerType(Qt::PreciseTimer);
+    heartbeat.callOnTimeout([&] { longest = std::max(longest, sinceBeat.restart()); });
+    heartbeat.start(1ms);
+
+    // Nothing; metrics; zoom; a filter; select all; next fault; the table and its sorting.
+    for (const char* keys : {"", "2,3,4,5,1", "+,+,+,+,+,+,+,+,0", "/,t,e,m,p,>,6,5,Esc", "Ctrl+A,Esc", "N,N,N,Esc",
+                             "T,Right,Right,Right,R"}) {
+        longest = 0;
+        sinceBeat.start();
+        for (const QString& name : QString::fromUtf8(keys).split(u',', Qt::SkipEmptyParts)) {
+            const QKeyCombination key = QKeySequence(name)[0];
+            QTest::keyClick(window.windowHandle(), key.key(), key.keyboardModifiers());
+            spin(200ms);
+        }
+        spin(1s);
+        std::cout << longest << ' ';
+    }
+    std::cout << '\n' << std::flush;
+}
+
 /// Prints the scrapes and the CPU seconds of one stretch of steady polling, and waits to have its memory read.
 void collect(const QString& nodesFile, Duration warmUp, Duration length, bool withWindow)
 {
@@ -115,6 +147,8 @@ int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): a failed s
         bench::start(arguments.value(2));
     else if (mode == u"repaint")
         bench::repaint(arguments.value(2));
+    else if (mode == u"interact")
+        bench::interact(arguments.value(2));
     else if (mode == u"collect" || mode == u"collect-with-window")
         bench::collect(arguments.value(2), arguments.value(3).toInt() * 1s, arguments.value(4).toInt() * 1s, hasWindow);
     else

@@ -49,8 +49,12 @@ def peak_mib(pid: int) -> float:
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
+def seconds_text(times: list[float]) -> str:
+    return f"{statistics.median(times):.2f} s (slowest {max(times):.2f})"
+
+
 def report(what: str, result: str, target: str = "", is_met: bool = True) -> None:
-    print(f"{what:<52}{result:<44}{target}{'' if is_met else '  MISSED'}", flush=True)
+    print(f"{what:<56}{result:<34}{target}{'' if is_met else '  MISSED'}", flush=True)
 
 
 class Benchmarks:
@@ -66,18 +70,19 @@ class Benchmarks:
             nodes.write_text("".join(read_line(demo) for _ in range(size)))
             yield nodes
 
-    def check(self) -> None:
+    def commands(self) -> None:
         for size, runs in ((128, RUNS), (12500, 3)):
             with self.fleet(size) as nodes:
-                times = []
-                for _ in range(runs):
-                    start = time.perf_counter()
-                    done = subprocess.run([self.program, "check", "--nodes", nodes], capture_output=True, text=True)
-                    times.append(time.perf_counter() - start)
-                    assert f"of {size:,} nodes" in done.stdout and done.returncode < 3, done
-            target = "under 0.3 s" if size == 128 else ""
-            report(f"check, {size:,} nodes", f"{statistics.median(times):.2f} s (slowest {max(times):.2f})",
-                   target, not target or statistics.median(times) < 0.3)
+                for command in (["check"], ["snapshot", "-o", str(self.scratch / "map.png")]):
+                    times = []
+                    for _ in range(runs):
+                        start = time.perf_counter()
+                        done = subprocess.run([self.program, *command, "--nodes", nodes], capture_output=True)
+                        times.append(time.perf_counter() - start)
+                        assert 0 <= done.returncode < 3, done
+                    target = "under 0.3 s" if size == 128 and command == ["check"] else ""
+                    report(f"{command[0]}, {size:,} nodes", seconds_text(times), target,
+                           not target or statistics.median(times) < 0.3)
 
     def start(self) -> None:
         with self.fleet(128, "--plain") as nodes:
@@ -87,8 +92,8 @@ class Benchmarks:
                 with running(self.helper, "start", nodes) as window:
                     assert read_numbers(window) == [1024]
                     times.append(time.perf_counter() - start)
-        report("start to a drawn window, 1,024 devices", f"{statistics.median(times):.2f} s (slowest {max(times):.2f})",
-               "under 1 s", statistics.median(times) < 1)
+        report("start to a drawn window, 1,024 devices", seconds_text(times), "under 1 s",
+               statistics.median(times) < 1)
 
     def repaint(self) -> None:
         for size, scale, limit in ((128, 1, 16), (2048, 1, 16), (12500, 1, 4), (12500, 2, 16)):
@@ -96,6 +101,13 @@ class Benchmarks:
                 devices, median, slowest = read_numbers(run)
             report(f"full repaint, {devices:,.0f} devices at {scale}x",
                    f"{median:.1f} ms (99th percentile {slowest:.1f})", f"under {limit} ms", median < limit)
+
+    def interact(self) -> None:
+        actions = ("idle", "switching metric", "zooming", "filtering", "selecting all", "stepping through faults",
+                   "sorting the table")
+        with self.fleet(12500) as nodes, running(self.helper, "interact", nodes) as run:
+            for action, pause in zip(actions, read_numbers(run), strict=True):
+                report(f"longest pause, 12,500 nodes, {action}", f"{pause:.0f} ms")
 
     def collect(self) -> None:
         with self.fleet(2048, "--plain") as nodes:
@@ -137,7 +149,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(XDG_CONFIG_HOME=scratch, XDG_RUNTIME_DIR=scratch)
         suite = Benchmarks(Path(sys.argv[1]), Path(scratch))
-        benchmarks = {each.__name__: each for each in (suite.check, suite.start, suite.repaint, suite.collect)}
+        benchmarks = {each.__name__: each
+                      for each in (suite.commands, suite.start, suite.repaint, suite.interact, suite.collect)}
         for name in sys.argv[2:] or benchmarks:
             if name not in benchmarks:
                 sys.exit(f"{name} is not one of {', '.join(benchmarks)}")
