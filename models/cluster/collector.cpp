@@ -13,7 +13,10 @@ constexpr Duration batchTime = 15ms;
 /// News goes out at up to 10 Hz.
 constexpr Duration newsGap = 100ms;
 /// Readings alone can wait a little, which spares the window most of its repainting.
-constexpr Duration readingsGap = 450ms;
+Duration readingsGap(const PollSettings& poll)
+{
+    return std::clamp<Duration>(poll.interval / 5, newsGap, 1s);
+}
 
 bool isNews(const Node& now, const Node& before)
 {
@@ -51,7 +54,8 @@ void Collector::collect(bool isFinal)
     const Time now = m_clock.now();
     m_hasNews |= apply(m_source->takeChanges(), now);
     if (!isFinal && m_sincePublished.isValid()) {
-        if (const Duration wait = (m_hasNews ? newsGap : readingsGap) - Duration(m_sincePublished.elapsed());
+        if (const Duration wait =
+                (m_hasNews ? newsGap : readingsGap(m_setup.poll)) - Duration(m_sincePublished.elapsed());
             wait > 0ms) {
             m_timer.start(wait);
             return;

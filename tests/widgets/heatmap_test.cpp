@@ -1,6 +1,6 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
-#include "widgets/heatmap/heatmap_painter.h"
+#include "widgets/heatmap/heatmap_canvas.h"
 
 namespace rackglass::test {
 
@@ -90,6 +90,34 @@ private Q_SLOTS:
     {
         for (const auto& groups : {std::vector(8, HeatmapLayout::GroupShape{16, 8}), {{128, 8}}})
             QVERIFY(HeatmapLayout({groups, {900, 490}, 1, 4}).style().numberFont > 0);
+    }
+
+    void holdsStillWhenNodesLeaveAZoomedMap()
+    {
+        auto viewOf = [node = *nodeFrom(u"n"_s, healthyDcgm(8))](int first) mutable {
+            std::vector<NodePointer> nodes;
+            for (int number = first; number < 2000; ++number) {
+                node.name = u"n%1"_s.arg(number);
+                nodes.push_back(std::make_shared<Node>(node));
+            }
+            return FleetView::build(snapshotOf(nodes), {});
+        };
+        Selection selection;
+        HeatmapCanvas map(selection);
+        map.resize(900, 500);
+        map.show();
+        map.setView(viewOf(0));
+        map.setZoom(8);
+        const auto isInSight = [&map](int number) {
+            return map.rectOf({u"n%1"_s.arg(number), 4}).intersects(QRectF(250, 230, 400, 40));
+        };
+        std::vector<int> before;
+        for (int number = 0; number < 2000; ++number) {
+            if (isInSight(number))
+                before.push_back(number);
+        }
+        map.setView(viewOf(40));
+        QVERIFY(std::ranges::any_of(before, isInSight));
     }
 
     void keepsRedAndAmberForFaults()
