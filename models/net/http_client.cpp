@@ -5,7 +5,8 @@
 namespace rackglass {
 namespace {
 
-constexpr size_t burstWidth = 32;
+/// Few enough for their buffers to stay in the cache. Slow replies give up their place after a millisecond.
+constexpr size_t burstWidth = 8;
 constexpr int maxRedirects = 3;
 
 size_t maxRunning(const HttpClient::Options& options)
@@ -29,7 +30,7 @@ size_t maxKept(const HttpClient::Options& options)
 HttpClient::HttpClient(Options options)
     : m_options(std::move(options))
     , m_resolver(m_options.lookup)
-    , m_gate({.width = burstWidth, .patience = 4ms, .ceiling = maxRunning(m_options)})
+    , m_gate({.width = burstWidth, .patience = 1ms, .ceiling = maxRunning(m_options)})
     , m_loop(maxShards(m_options), [this](CURL* handle, CURLcode code) { finish(handle, code); })
 {
 }
@@ -95,7 +96,7 @@ void HttpClient::finish(CURL* handle, CURLcode code)
     }
 
     transfer->clear();
-    if (m_idle.size() < 4 * burstWidth)
+    if (m_idle.size() < 16 * burstWidth)
         m_idle.push_back(std::move(transfer));
 }
 
