@@ -20,6 +20,8 @@ struct Summary
     void merge(const Summary& other);
 
     int count(Severity severity) const { return faults[size_t(severity)]; }
+    /// Faults that are more than a notice.
+    int alarms() const { return count(Severity::Critical) + count(Severity::Warning); }
     std::optional<double> power() const { return powerReadings > 0 ? std::optional(powerSum) : std::nullopt; }
     std::optional<double> utilization() const;
 

@@ -41,6 +41,11 @@ const Dialect* Exporter::server() const
     return m_usual && !m_usual->vendor && m_scrape.host ? m_usual : m_dialect;
 }
 
+QString Exporter::query() const
+{
+    return m_sendsQuery && server() ? server()->query : QString();
+}
+
 bool Exporter::betraysExporter(const HttpReply& reply) const
 {
     const bool isStranger = reply.status == 404 || (reply.error.isEmpty() && exposition::Lines(reply.body).next());
@@ -50,8 +55,8 @@ bool Exporter::betraysExporter(const HttpReply& reply) const
 void Exporter::makeRequest()
 {
     QUrl url = m_url;
-    if (server() && m_sendsQuery && !url.hasQuery() && !server()->query.isEmpty())
-        url.setQuery(server()->query);
+    if (!url.hasQuery() && !query().isEmpty())
+        url.setQuery(query());
 
     HttpRequest request{.address = HttpAddress(url)};
     request.timeout =
@@ -75,7 +80,7 @@ bool Exporter::adaptTo(const HttpReply& reply)
     // Anything may listen on a guessed port, so it gets credentials only if it asks.
     if (reply.status == 401 && !m_sendsCredentials && hasCredentials)
         m_sendsCredentials = true;
-    else if (reply.status == 400 && m_sendsQuery && server() && !server()->query.isEmpty())
+    else if (reply.status == 400 && !query().isEmpty())
         m_sendsQuery = false;
     else
         return false;

@@ -58,6 +58,8 @@ private:
     bool betraysExporter(const HttpReply& reply) const;
     /// The dialect of the program that answers, which sets the query and the pace.
     const Dialect* server() const;
+    /// Empty if the server has none, or has refused it.
+    QString query() const;
     void makeRequest();
     Duration interval() const;
     Time nextRegularPoll(Time askedAt, double phase) const;

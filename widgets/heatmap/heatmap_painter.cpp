@@ -28,7 +28,7 @@ QString captionOf(const Summary& summary, Layer layer)
 {
     QStringList parts;
     if (layer == Layer::Errors) {
-        if (const int faults = summary.count(Severity::Critical) + summary.count(Severity::Warning))
+        if (const int faults = summary.alarms())
             parts << format::count(faults, u"fault");
     } else if (const auto utilization = summary.utilization(); utilization && layer >= Layer::Utilization) {
         parts << format::percent(*utilization) + u" busy"_s;

@@ -260,8 +260,7 @@ QString AttentionList::placeholder() const
     if (!m_view || m_view->total.nodes == 0)
         return {};
     const Summary& total = m_view->total;
-    if (const int hidden =
-            total.count(Severity::Critical) + total.count(Severity::Warning) + total.count(Severity::Notice))
+    if (const int hidden = total.alarms() + total.count(Severity::Notice))
         return tr("The filter hides %1 from this list.").arg(format::number(hidden));
     if (total.nodesPending > 0)
         return tr("Waiting for %1…").arg(format::count(total.nodesPending, u"node"));

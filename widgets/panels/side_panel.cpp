@@ -66,7 +66,7 @@ void SidePanel::setView(ViewPointer view)
     m_attention->setView(m_view);
     const Summary& summary = m_view->summary;
     QStringList counts;
-    if (const int faults = summary.count(Severity::Critical) + summary.count(Severity::Warning))
+    if (const int faults = summary.alarms())
         counts << format::count(faults, u"fault");
     if (const int notices = summary.count(Severity::Notice))
         counts << format::count(notices, u"notice");
