@@ -11,13 +11,15 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Concurrent Widgets Charts)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Concurrent DBus Widgets Charts)
 find_package(CURL 7.85 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_package(SQLite3 3.36 REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 # Designated initialisers leave members at their defaults on purpose.

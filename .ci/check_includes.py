@@ -9,8 +9,9 @@ from pathlib import Path
 LAYERS = [
     ["models/core"],
     ["models/fleet"],
-    ["models/net"],
+    ["models/net", "models/store"],
     ["models/telemetry", "models/faults"],
+    ["models/alerts", "models/reports"],
     ["models/cluster"],
     ["widgets"],
     ["app"],

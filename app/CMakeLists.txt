@@ -4,7 +4,10 @@ add_library(rackglass-app STATIC
     cli/commands.h
     cli/console.cpp
     cli/demo.cpp
+    cli/export.cpp
+    cli/faults.cpp
     cli/snapshot.cpp
+    cli/watch.cpp
     cli/window.cpp
     demo/demo_fleet.cpp
     demo/demo_server.cpp

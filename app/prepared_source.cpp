@@ -5,28 +5,31 @@
 
 namespace rackglass {
 
+Result<ClusterConfig> SourceChoice::resolved() const
+{
+    if (demoSize)
+        return ClusterConfig{.name = u"demo"_s, .isSimulated = true}.overriddenBy(config);
+    if (const QString name = isEmpty() ? saved::lastCluster() : savedName; !name.isEmpty())
+        return saved::loadCluster(name).map([this](const ClusterConfig& base) { return base.overriddenBy(config); });
+    if (isEmpty())
+        return failure(u"No nodes given: name some, or use --nodes FILE, --cluster NAME or --demo"_s);
+    return config;
+}
+
 Result<PreparedSource> PreparedSource::from(const SourceChoice& choice)
 {
     PreparedSource source;
-    Result<ClusterConfig> config = choice.config;
+    auto config = choice.resolved();
     if (choice.demoSize) {
-        config =
-            demo::DemoFleet::start({*choice.demoSize, demo::Simulation::Kind::Mixed}).map([&source](const auto& fleet) {
-                source.demo = fleet;
-                return fleet->config();
-            });
-    } else if (const QString name = choice.isEmpty() ? saved::lastCluster() : choice.savedName; !name.isEmpty()) {
-        config = saved::loadCluster(name);
-    } else if (choice.isEmpty()) {
-        return failure(u"No nodes given: name some, or use --nodes FILE, --cluster NAME or --demo"_s);
+        const auto fleet = demo::DemoFleet::start({*choice.demoSize, demo::Simulation::Kind::Mixed});
+        if (!fleet)
+            return failure(fleet.error());
+        source.demo = *fleet;
+        config->targets = source.demo->config().targets;
     }
-
-    return config
-        .and_then([&](const ClusterConfig& base) { return ClusterSetup::prepare(base.overriddenBy(choice.config)); })
-        .map([&source](ClusterSetup setup) {
-            source.setup = std::move(setup);
-            return std::move(source);
-        });
+    return config.and_then(&ClusterSetup::prepare)
+        .and_then([&source](ClusterSetup setup) { return (source.setup = std::move(setup)).useStore(); })
+        .map([&source] { return std::move(source); });
 }
 
 } // namespace rackglass

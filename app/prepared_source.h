@@ -13,6 +13,9 @@ struct SourceChoice
     QString savedName;
     std::optional<int> demoSize;
 
+    /// Reads from disk. An empty choice is the last cluster. The demo's has no targets yet.
+    Result<ClusterConfig> resolved() const;
+
     bool isEmpty() const
     {
         return config.targets.isEmpty() && config.nodesFile.isEmpty() && savedName.isEmpty() && !demoSize;
@@ -22,7 +25,7 @@ struct SourceChoice
 /// A cluster that is ready to be polled, with the fleet behind it if that is the demo.
 struct PreparedSource
 {
-    /// Reads from disk. An empty choice is the last cluster.
+    /// Reads from disk.
     static Result<PreparedSource> from(const SourceChoice& choice);
 
     std::shared_ptr<demo::DemoFleet> demo;

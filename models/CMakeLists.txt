@@ -1,47 +1,91 @@
 add_library(rackglass-models STATIC
+    alerts/alert_settings.cpp
+    alerts/courier.cpp
+    alerts/message.cpp
+    alerts/outbox.cpp
+    alerts/sender.cpp
+    cluster/card_record.cpp
     cluster/check_report.cpp
     cluster/cluster.cpp
     cluster/cluster_config.cpp
     cluster/cluster_setup.cpp
     cluster/collector.cpp
-    cluster/recent_history.cpp
+    cluster/keeper.cpp
+    cluster/ledger.cpp
     cluster/saved_clusters.cpp
+    cluster/watch_status.h
     core/clock.cpp
     core/files.cpp
     core/format.cpp
     core/gate.cpp
     core/json.cpp
+    core/latest_job.h
     core/names.h
     core/result.h
     core/settings.h
     core/text.cpp
+    core/watched_file.h
+    core/when_ready.h
+    core/worker.h
     core/worker_thread.h
     faults/device_rules.cpp
     faults/fault_rules.cpp
+    faults/fault_sheet.cpp
+    faults/group_rules.cpp
+    faults/heat_rules.cpp
+    faults/incident_book.cpp
+    faults/incident_folding.cpp
     faults/limit_table.cpp
+    faults/link_rules.cpp
+    faults/memory_rules.cpp
+    faults/node_rules.cpp
+    faults/sibling_rules.cpp
+    faults/thresholds.cpp
+    faults/trends.cpp
+    faults/vigil.cpp
+    faults/warmth.cpp
     faults/xid_catalog.cpp
     fleet/details.cpp
     fleet/device.h
     fleet/device_table.cpp
+    fleet/dossier.cpp
     fleet/fault.h
     fleet/filter.cpp
     fleet/fleet_view.cpp
     fleet/grouping.cpp
-    fleet/history.h
+    fleet/history.cpp
     fleet/host_range.cpp
+    fleet/incident.cpp
+    fleet/incident_json.cpp
+    fleet/incident_table.cpp
     fleet/inventory.cpp
     fleet/layer.cpp
     fleet/live_view.cpp
     fleet/metric.cpp
     fleet/node.cpp
+    fleet/node_memory.h
+    fleet/plot.cpp
+    fleet/rewind.cpp
+    fleet/scope.cpp
     fleet/selection.cpp
     fleet/summary.cpp
+    fleet/timeline.cpp
     net/http.cpp
     net/http_client.cpp
     net/resolver.cpp
     net/socket_watcher.cpp
     net/transfer.cpp
     net/transfer_loop.cpp
+    reports/evidence.cpp
+    reports/incident_report.cpp
+    reports/readings_export.cpp
+    store/database.cpp
+    store/file_lock.h
+    store/incident_store.cpp
+    store/readings_file.cpp
+    store/records.cpp
+    store/sample_block.cpp
+    store/stored_history.cpp
     telemetry/board_list.cpp
     telemetry/device_tally.cpp
     telemetry/dialect.cpp
@@ -57,10 +101,10 @@ add_library(rackglass-models STATIC
     telemetry/slot_map.cpp
     telemetry/source.h)
 
-file(GLOB tables CONFIGURE_DEPENDS ../resources/*.json ../resources/dialects/*.json)
+file(GLOB tables CONFIGURE_DEPENDS ../resources/*.json ../resources/*.csv ../resources/dialects/*.json)
 qt_add_resources(rackglass-models tables PREFIX / BASE ../resources FILES ${tables})
 
 target_link_libraries(rackglass-models
     PUBLIC Qt6::Core Qt6::Concurrent CURL::libcurl nlohmann_json::nlohmann_json tl::expected
-    PRIVATE PkgConfig::xxhash)
+    PRIVATE Qt6::DBus PkgConfig::xxhash PkgConfig::zstd SQLite::SQLite3)
 target_precompile_headers(rackglass-models PRIVATE ${RACKGLASS_COMMON_HEADERS})

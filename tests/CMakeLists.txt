@@ -4,8 +4,10 @@ find_package(ZLIB REQUIRED)
 add_library(test-support STATIC
     support/fixtures.cpp
     support/manual_clock.h
+    support/scenario.cpp
     support/suite.cpp
-    support/test_server.cpp)
+    support/test_server.cpp
+    support/version1.h)
 target_link_libraries(test-support PUBLIC rackglass-models Qt6::Network Qt6::Test PRIVATE ZLIB::ZLIB)
 target_precompile_headers(test-support PRIVATE ${RACKGLASS_COMMON_HEADERS})
 
@@ -23,23 +25,32 @@ function(rackglass_tests target)
 endfunction()
 
 rackglass_tests(model-tests
+    models/alerts_test.cpp
     models/captures_test.cpp
     models/dialects_test.cpp
     models/exposition_test.cpp
     models/faults_test.cpp
     models/fleet_view_test.cpp
+    models/incidents_test.cpp
     models/inventory_test.cpp
     models/main.cpp
-    models/polling_test.cpp)
+    models/polling_test.cpp
+    models/scenarios_test.cpp
+    models/store_test.cpp)
+
+target_link_libraries(model-tests PRIVATE Qt6::DBus SQLite::SQLite3)
 
 rackglass_tests(app-tests
     app/command_line_test.cpp
+    app/drill_down_test.cpp
     app/main.cpp
+    app/quiet_day_test.cpp
+    app/watch_test.cpp
     app/window_test.cpp
     widgets/heatmap_test.cpp)
 target_link_libraries(app-tests PRIVATE rackglass-app)
 target_compile_definitions(app-tests PRIVATE RACKGLASS_PROGRAM="$<TARGET_FILE:rackglass>")
 add_dependencies(app-tests rackglass)
 
-add_executable(rackglass-bench benchmarks/bench.cpp)
-target_link_libraries(rackglass-bench PRIVATE rackglass-app Qt6::Test)
+add_executable(rackglass-bench benchmarks/bench.cpp benchmarks/history_bench.cpp)
+target_link_libraries(rackglass-bench PRIVATE rackglass-app test-support)

@@ -16,7 +16,8 @@ int run(const CheckCommand& command)
         return fail(source.error());
 
     const bool isSimulated = source->setup.config.isSimulated;
-    const ViewPointer view = FleetView::build(pollOnce(std::move(source->setup)), {.grouping = Grouping()});
+    const ViewPointer view =
+        FleetView::build(pollOnce(std::move(source->setup), systemClock(), warn), {.grouping = Grouping()});
     if (!print(command.asJson ? reportAsJson(*view, isSimulated) : reportAsText(*view, isSimulated).toStdString()))
         return fail(u"Cannot write the report"_s);
     const Verdict verdict = verdictOn(*view);

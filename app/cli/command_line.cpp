@@ -84,7 +84,117 @@ void addSource(CLI::App& app, SourceChoice& source)
         option->group("Access");
     }
     addSeconds(app, "--timeout", config.timeout, "How long to wait for a reply (5, or 10 for slow exporters)");
+    addText(app, "--thresholds", config.thresholdsFile, "FILE", "In place of the cluster's own thresholds");
     app.footer(targetHelp);
+}
+
+CLI::Option* addLength(CLI::App& app, const std::string& name, Duration& target, const std::string& help)
+{
+    const auto store = [&target, name](const std::string& text) {
+        const auto length = parseDuration(QString::fromStdString(text));
+        if (!length)
+            throw CLI::ValidationError(name, "must be a length of time with its unit, such as 30m, 2h or 7d");
+        target = *length;
+    };
+    return app.add_option_function<std::string>(name, store, help)->type_name("TIME");
+}
+
+/// One that may be given several times, with one value each.
+CLI::Option* addRepeatable(CLI::App& app, const std::string& name, const std::string& type, const std::string& help,
+                           const std::function<void(const QString&)>& take)
+{
+    const auto store = [take](const std::vector<std::string>& values) {
+        for (const std::string& value : values)
+            take(QString::fromStdString(value));
+    };
+    return app.add_option_function<std::vector<std::string>>(name, store, help)
+        ->allow_extra_args(false)
+        ->type_name(type);
+}
+
+/// For the window and `watch`.
+void addRecording(CLI::App& app, ClusterConfig& config)
+{
+    addSeconds(app, "--interval", config.interval, "Between polls, for exporters that bear it (5)");
+    app.add_option("--history-mib", config.historyMib, "The most disk that readings may take (2048)")->type_name("MIB");
+    addText(app, "--alerts", config.alertsFile, "FILE", "In place of the cluster's own alert settings");
+}
+
+CLI::App& addWatch(CLI::App& parent, WatchCommand& watch)
+{
+    CLI::App& app = *parent.add_subcommand("watch", "Without a window: record, send alerts and print each change");
+    addSource(app, watch.source);
+    addRecording(app, watch.source.config);
+    app.add_flag("--json", watch.asJson, "Print each change as a line of JSON");
+    for (const auto type : {Receiver::Type::Webhook, Receiver::Type::Slack, Receiver::Type::Alertmanager}) {
+        addRepeatable(app, "--" + nameOf(type).toStdString(), "URL",
+                      "Send alerts here too. Other users can see a command line, so a secret URL belongs in --alerts",
+                      [&watch, type](const QString& url) { watch.receivers.push_back({type, url}); })
+            ->group("Alerts");
+    }
+    addText(app, "--heartbeat", watch.heartbeatUrl, "URL", "Ask for this once a minute while the cluster can be seen")
+        ->group("Alerts");
+    app.add_flag("--test-alerts", watch.isTest, "Only send a test to each receiver")->group("Alerts");
+    return app;
+}
+
+CLI::App& addFaults(CLI::App& parent, FaultsCommand& faults, IncidentAction& action)
+{
+    using Type = IncidentAction::Type;
+    CLI::App& app = *parent.add_subcommand("faults", "List the stored incidents, or act on them");
+    addSource(app, faults.source);
+    app.add_flag("--json", faults.asJson, "Print them as JSON");
+    app.add_flag("--open", faults.isOpenOnly, "Leave out the resolved ones");
+    std::vector<CLI::Option*> actions;
+    for (const auto& [name, type, help] : {std::tuple{"--ack", Type::Acknowledge, "Acknowledge this incident"},
+                                           {"--resolve", Type::Resolve, "Resolve it"},
+                                           {"--reopen", Type::Reopen, "Undo either"},
+                                           {"--note-on", Type::Note, "Only add the note"},
+                                           {"--silence", Type::Silence, "Silence a node, or a group such as rack=r03"},
+                                           {"--unsilence", Type::Unsilence, "End that silence"}}) {
+        actions.push_back(addRepeatable(app, name, type >= Type::Silence ? "NODE|KEY=VALUE" : "ID", help,
+                                        [&action, option = name, chosen = type](const QString& value) {
+                                            action.type = chosen;
+                                            if (chosen >= Type::Silence)
+                                                action.scopes.push_back(Scope::parse(value));
+                                            else
+                                                action.incidents.push_back(value.toLongLong());
+                                            if (chosen >= Type::Silence ? action.scopes.back().value.isEmpty()
+                                                                              || action.scopes.back().key.isEmpty()
+                                                                        : action.incidents.back() <= 0)
+                                                throw CLI::ValidationError(option, chosen >= Type::Silence
+                                                                                       ? "needs a node, or KEY=VALUE"
+                                                                                       : "needs an incident's number");
+                                        })
+                              ->group("Actions"));
+        for (CLI::Option* other : std::span(actions).first(actions.size() - 1))
+            actions.back()->excludes(other);
+    }
+    CLI::Option* length = addLength(app, "--for", action.length, "How long the silence lasts")->group("Actions");
+    actions[size_t(Type::Silence)]->needs(length);
+    length->needs(actions[size_t(Type::Silence)]);
+    actions[size_t(Type::Note)]->needs(
+        addText(app, "--note", action.text, "TEXT", "A note to go with the action")->group("Actions"));
+    app.final_callback([&faults, &action] {
+        if (!action.incidents.empty() || !action.scopes.empty())
+            faults.action = action;
+        else if (!action.text.isEmpty())
+            throw CLI::ValidationError("--note", "needs an action, such as --note-on ID");
+    });
+    return app;
+}
+
+CLI::App& addExport(CLI::App& parent, ExportCommand& command)
+{
+    CLI::App& app = *parent.add_subcommand("export", "Write the stored readings as CSV");
+    addSource(app, command.source);
+    addRepeatable(app, "--node", "NAME", "Only this node", [&command](const QString& node) {
+        command.nodes << node;
+        command.nodes.removeDuplicates();
+    });
+    addLength(app, "--since", command.since, "How far back, as in 30m, 2h or 7d (24h)");
+    addText(app, "-o,--output", command.output, "FILE.csv", "In place of standard output");
+    return app;
 }
 
 void addPictureSize(CLI::App& app, QSize& size)
@@ -119,7 +229,7 @@ std::optional<QString> misspeltCommand(const CLI::App& app, const QString& word)
         if (word != name && editDistance(word.toLower(), name) <= (name.size() > 5 ? 2 : 1))
             return u"There is no command %1. Did you mean %2?"_s.arg(word, name);
     }
-    const QStringList reserved = u"help version watch faults export inspect diagnose launch servers"_s.split(u' ');
+    const QStringList reserved = u"help version inspect diagnose launch servers"_s.split(u' ');
     if (reserved.contains(word))
         return u"There is no command %1; see --help."_s.arg(word);
     return std::nullopt;
@@ -151,6 +261,14 @@ Command parseCommandLine(int argc, const char* const* argv)
     addSource(checkApp, check.source);
     checkApp.add_flag("--json", check.asJson, "Print every node, device and fault as JSON");
 
+    WatchCommand watch;
+    const CLI::App& watchApp = addWatch(app, watch);
+    FaultsCommand faults;
+    IncidentAction action;
+    const CLI::App& faultsApp = addFaults(app, faults, action);
+    ExportCommand exporting;
+    const CLI::App& exportApp = addExport(app, exporting);
+
     SnapshotCommand snapshot;
     CLI::App& snapshotApp = *app.add_subcommand("snapshot", "Poll once and save the map as a picture");
     addSource(snapshotApp, snapshot.source);
@@ -172,7 +290,7 @@ Command parseCommandLine(int argc, const char* const* argv)
     // Last, because subcommands inherit the footer.
     WindowCommand window;
     addSource(app, window.source);
-    addSeconds(app, "--interval", window.source.config.interval, "Between polls, for exporters that bear it (5)");
+    addRecording(app, window.source.config);
     addChoice<ThemeChoice>(app, "--theme", window.theme, "For this run");
 
     if (const auto hint = argc > 1 ? misspeltCommand(app, QString::fromUtf8(argv[1])) : std::nullopt)
@@ -191,6 +309,12 @@ Command parseCommandLine(int argc, const char* const* argv)
         return Exit{fail(u"The subcommand goes first, before any target or option"_s)};
     if (checkApp)
         return check;
+    if (watchApp)
+        return watch;
+    if (faultsApp)
+        return faults;
+    if (exportApp)
+        return exporting;
     return snapshotApp ? Command(snapshot) : Command(demo);
 }
 

@@ -17,7 +17,8 @@ inline int run(const Exit& exit)
     return exit.status;
 }
 
-using Command = std::variant<Exit, WindowCommand, CheckCommand, SnapshotCommand, DemoCommand>;
+using Command = std::variant<Exit, WindowCommand, CheckCommand, WatchCommand, FaultsCommand, ExportCommand,
+                             SnapshotCommand, DemoCommand>;
 
 Command parseCommandLine(int argc, const char* const* argv);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/prepared_source.h"
+#include "models/fleet/incident.h"
 #include "models/fleet/layer.h"
 #include "widgets/theme/theme.h"
 
@@ -19,6 +20,31 @@ struct CheckCommand
 {
     SourceChoice source;
     bool asJson = false;
+};
+
+struct WatchCommand
+{
+    SourceChoice source;
+    bool asJson = false;
+    std::vector<Receiver> receivers;
+    QString heartbeatUrl;
+    bool isTest = false;
+};
+
+struct FaultsCommand
+{
+    SourceChoice source;
+    bool asJson = false;
+    bool isOpenOnly = false;
+    std::optional<IncidentAction> action;
+};
+
+struct ExportCommand
+{
+    SourceChoice source;
+    QStringList nodes;
+    Duration since = 24h;
+    QString output;
 };
 
 struct SnapshotCommand
@@ -41,6 +67,9 @@ struct DemoCommand
 
 int run(const WindowCommand& command);
 int run(const CheckCommand& command);
+int run(const WatchCommand& command);
+int run(const FaultsCommand& command);
+int run(const ExportCommand& command);
 int run(const SnapshotCommand& command);
 int run(const DemoCommand& command);
 

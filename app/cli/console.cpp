@@ -2,7 +2,11 @@
 
 #include "models/core/text.h"
 
+#include <QCoreApplication>
+#include <QSocketNotifier>
+#include <csignal>
 #include <iostream>
+#include <sys/eventfd.h>
 
 namespace rackglass::cli {
 
@@ -20,6 +24,25 @@ int fail(const QString& message)
 {
     warn(message);
     return exitFailure;
+}
+
+void quitOnSignals()
+{
+    static const int wakeUp = eventfd(0, EFD_CLOEXEC);
+    auto* notifier = new QSocketNotifier(wakeUp, QSocketNotifier::Read, QCoreApplication::instance());
+    QObject::connect(notifier, &QSocketNotifier::activated, [notifier] {
+        notifier->setEnabled(false);
+        QCoreApplication::exit();
+    });
+    struct sigaction action{};
+    action.sa_handler = [](int) { eventfd_write(wakeUp, 1); };
+    action.sa_flags = int(SA_RESETHAND | SA_RESTART);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        // nohup has asked for SIGHUP to be ignored.
+        if (struct sigaction before{};
+            sigaction(number, &action, &before) == 0 && number == SIGHUP && before.sa_handler == SIG_IGN)
+            sigaction(number, &before, nullptr);
+    }
 }
 
 } // namespace rackglass::cli

@@ -16,6 +16,9 @@ void warn(const QString& message);
 /// Warns, and returns exitFailure.
 int fail(const QString& message);
 
+/// Makes SIGINT, SIGTERM and SIGHUP end the event loop, so that the last minute of readings is written. A second kills.
+void quitOnSignals();
+
 /// A Qt application that is given none of our arguments, some of which it would take for its own.
 template <typename Application>
 Application makeApplication()

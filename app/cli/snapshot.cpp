@@ -27,7 +27,7 @@ int run(const SnapshotCommand& command)
     ViewOptions options{.layer = command.layer, .filter = *filter};
     if (!command.grouping.isEmpty())
         options.grouping = Grouping(command.grouping);
-    const ViewPointer view = FleetView::build(pollOnce(std::move(source->setup)), options);
+    const ViewPointer view = FleetView::build(pollOnce(std::move(source->setup), systemClock(), warn), options);
     if (!view->filterError.isEmpty())
         return fail(u"--filter: "_s + view->filterError);
     if (const auto checked = view->grouping.check(*view->snapshot); !checked)

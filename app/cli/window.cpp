@@ -16,6 +16,7 @@ int run(const WindowCommand& command)
     if (!hasDisplay)
         qputenv("QT_QPA_PLATFORM", "offscreen");
     const auto application = makeApplication<QApplication>();
+    quitOnSignals();
     auto source = PreparedSource::from(command.source);
     if (!source && !command.source.isEmpty())
         return fail(source.error());

@@ -70,14 +70,15 @@ public:
         family("DCGM_FI_DEV_MEMORY_TEMP", &DeviceSample::memoryTemperature);
         family("DCGM_FI_DEV_GPU_TEMP", &DeviceSample::temperature);
         family("DCGM_FI_DEV_POWER_USAGE", &DeviceSample::power);
-        constant("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", 9e11 + std::round(m_seconds * 5e5));
+        constant("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", 1e6 + std::round(m_seconds * 5e5));
         if (!isSliced)
             family("DCGM_FI_DEV_GPU_UTIL", &DeviceSample::utilization);
         family("DCGM_FI_DEV_MEM_COPY_UTIL", [](const DeviceSample& s) { return std::round(s.utilization * 0.4); });
-        for (const char* name : {"DCGM_FI_DEV_ENC_UTIL", "DCGM_FI_DEV_DEC_UTIL", "DCGM_FI_DEV_PCIE_REPLAY_COUNTER",
-                                 "DCGM_FI_DEV_VGPU_LICENSE_STATUS", "DCGM_FI_DEV_CORRECTABLE_REMAPPED_ROWS"}) {
+        for (const char* name : {"DCGM_FI_DEV_ENC_UTIL", "DCGM_FI_DEV_DEC_UTIL", "DCGM_FI_DEV_VGPU_LICENSE_STATUS",
+                                 "DCGM_FI_DEV_CORRECTABLE_REMAPPED_ROWS"}) {
             constant(name, 0);
         }
+        family("DCGM_FI_DEV_PCIE_REPLAY_COUNTER", &DeviceSample::pcieReplays);
         family("DCGM_FI_DEV_XID_ERRORS", &DeviceSample::xid);
         family("DCGM_FI_DEV_FB_FREE", [&](const DeviceSample& s) { return (freeMib(s) - reservedMib) * share; });
         family("DCGM_FI_DEV_FB_USED", [&](const DeviceSample& s) { return s.memoryUsedMib * share; });
@@ -264,7 +265,7 @@ void writeMetrics(std::string& text, const Simulation& simulation, int node, Dur
     case ExporterKind::Gaudi: writer.writeGaudi(); break;
     case ExporterKind::Amd: writer.writeAmd(); break;
     }
-    if (simulation.kind() == Simulation::Kind::Mixed)
+    if (simulation.kind() != Simulation::Kind::Plain)
         writer.writeHost(start);
 }
 

@@ -133,6 +133,7 @@ void Simulation::addFaults(DeviceSample& sample, int node, int device, Duration 
     const auto is = [&](int number, int index) { return device == index && plays(node, number); };
     if (is(21, 3)) { // falls off the bus, and is then no longer listed
         sample.xid = elapsed >= 8s ? 79 : 0;
+        sample.pcieReplays = std::round(std::pow(std::min(toSeconds(elapsed), 8.0), 2) * 2.7);
         sample.isPresent = elapsed < 45s;
     } else if (is(37, 6)) { // loses its cooling
         const double progress = std::clamp(toSeconds(elapsed) / 35, 0.0, 1.0);

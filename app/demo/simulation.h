@@ -38,6 +38,7 @@ struct DeviceSample
     int job = 0;
     int xid = 0;
     int remappedRows = 0;
+    double pcieReplays = 0;
     bool isRemapPending = false;
     bool hasRemapFailed = false;
 };
@@ -49,6 +50,8 @@ public:
     enum class Kind : quint8 {
         /// Three vendors, four exporters, and faults that unfold.
         Mixed,
+        /// The same without the faults.
+        Healthy,
         /// Healthy dcgm-exporters with 200 series each.
         Plain,
     };

@@ -2,14 +2,17 @@
 
 #include "models/cluster/saved_clusters.h"
 #include "models/core/settings.h"
+#include "models/core/when_ready.h"
+#include "widgets/dialogs/alerts_dialog.h"
+#include "widgets/dialogs/dialog_parts.h"
 #include "widgets/dialogs/keys_dialog.h"
-#include "widgets/pages/fleet_page.h"
+#include "widgets/dialogs/thresholds_dialog.h"
+#include "widgets/pages/cluster_view.h"
 #include "widgets/pages/welcome_page.h"
 #include "widgets/theme/controls.h"
 #include "widgets/theme/theme.h"
 
 #include <QMenu>
-#include <QMessageBox>
 #include <QScreen>
 #include <QShortcut>
 #include <QtConcurrentRun>
@@ -39,7 +42,7 @@ void MainWindow::showFleet(PreparedSource source)
         QThreadPool::globalInstance()->start([name = m_config.name] { saved::setLastCluster(name); });
     delete m_fleet;
     m_demo = source.demo;
-    m_fleet = new FleetPage(std::make_unique<Cluster>(std::move(source.setup), m_clock), m_menu);
+    m_fleet = new ClusterView(std::make_unique<Cluster>(std::move(source.setup), m_clock), m_menu);
     returnToFleet();
 }
 
@@ -72,17 +75,12 @@ void MainWindow::showPage(QWidget* page, const QString& title)
 
 void MainWindow::open(const SourceChoice& choice)
 {
-    QtConcurrent::run(&PreparedSource::from, choice).then(this, [this](QFuture<Result<PreparedSource>> prepared) {
-        auto source = prepared.takeResult();
+    whenReady(QtConcurrent::run(&PreparedSource::from, choice), this, [this](Result<PreparedSource> source) {
         if (source) {
             showFleet(std::move(*source));
             return;
         }
-        auto* box = new QMessageBox(QMessageBox::NoIcon, tr("Cannot open the cluster"), source.error(),
-                                    QMessageBox::Close, this);
-        box->setTextFormat(Qt::PlainText);
-        box->setAttribute(Qt::WA_DeleteOnClose);
-        box->open();
+        showMessage(this, tr("Cannot open the cluster"), source.error());
     });
 }
 
@@ -109,6 +107,10 @@ void MainWindow::fillMenu()
                           [this] { showWelcome(m_config); });
     }
 
+    if (m_fleet) {
+        m_menu->addAction(tr("Thresholds…"), this, &MainWindow::editThresholds);
+        m_menu->addAction(tr("Alerts…"), this, &MainWindow::editAlerts);
+    }
     m_menu->addSeparator();
     for (const auto& [text, choice] : {std::pair{tr("Theme of the desktop"), ThemeChoice::System},
                                        {tr("Light theme"), ThemeChoice::Light},
@@ -122,6 +124,28 @@ void MainWindow::fillMenu()
     m_menu->addSeparator();
     m_menu->addAction(tr("Keys\t?"), this, &MainWindow::showKeys);
     m_menu->addAction(tr("Quit\tCtrl+Q"), this, &MainWindow::close);
+}
+
+void MainWindow::editThresholds()
+{
+    const QString path = m_fleet->cluster().files().thresholds;
+    whenReady(QtConcurrent::run(&Thresholds::load, path), this, [this, path](const Result<Thresholds>& loaded) {
+        if (loaded)
+            (new ThresholdsDialog(*loaded, path, *m_fleet->cluster().snapshot(), this))->open();
+        else
+            showMessage(this, tr("Cannot read the thresholds"), loaded.error());
+    });
+}
+
+void MainWindow::editAlerts()
+{
+    const QString path = m_fleet->cluster().files().alerts;
+    whenReady(QtConcurrent::run(&AlertSettings::load, path), this, [this, path](const Result<AlertSettings>& loaded) {
+        if (loaded)
+            (new AlertsDialog(*loaded, path, m_config.title(), this))->open();
+        else
+            showMessage(this, tr("Cannot read the alert settings"), loaded.error());
+    });
 }
 
 void MainWindow::showKeys()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/prepared_source.h"
+#include "widgets/pages/cluster_view.h"
 
 #include <QMainWindow>
 #include <QPointer>
@@ -24,11 +25,13 @@ private:
     void returnToFleet();
     void showPage(QWidget* page, const QString& title);
     void fillMenu();
+    void editThresholds();
+    void editAlerts();
     void showKeys();
 
     const Clock& m_clock;
     QMenu* m_menu;
-    QPointer<QWidget> m_fleet;
+    QPointer<ClusterView> m_fleet;
     /// Of that fleet.
     ClusterConfig m_config;
     std::shared_ptr<demo::DemoFleet> m_demo;

@@ -6,11 +6,6 @@
 namespace rackglass {
 namespace {
 
-Json textOrNull(const QString& text)
-{
-    return text.isEmpty() ? Json() : Json(text);
-}
-
 /// Without the noise that converting units leaves in the last digits, and whole numbers as such.
 Json numberOrNull(std::optional<double> value)
 {
@@ -18,11 +13,6 @@ Json numberOrNull(std::optional<double> value)
         return nullptr;
     const double rounded = std::round(*value * 1e6) / 1e6;
     return rounded == std::floor(rounded) ? Json(qint64(rounded)) : Json(rounded);
-}
-
-Json listOf(const QStringList& texts)
-{
-    return std::vector(texts.begin(), texts.end());
 }
 
 Json deviceJson(const Device& device)
@@ -60,8 +50,8 @@ Json hostJson(const Host& host)
               {"memory_used_mib", numberOrNull(host.memoryUsedMib)},
               {"memory_total_mib", numberOrNull(host.memoryTotalMib)},
               {"fullest_disk", nullptr},
-              {"infiniband_ports", host.infinibandPorts},
-              {"infiniband_active", host.infinibandActive},
+              {"infiniband_ports", host.infiniband.size()},
+              {"infiniband_active", host.infinibandActive()},
               {"boot_time", host.bootTime ? Json(host.bootTime->time_since_epoch() / 1s) : Json()}};
     if (const auto& disk = host.fullestDisk) {
         json["fullest_disk"] = {{"mount_point", disk->mountPoint},
@@ -108,7 +98,16 @@ Json faultJson(const Finding& finding)
             {"code", fault.code},
             {"severity", fault.severity},
             {"summary", fault.summary},
-            {"action", fault.action}};
+            {"action", fault.action},
+            {"state", fault.handling},
+            {"incident", fault.incident ? Json(std::to_string(fault.incident)) : Json()}};
+}
+
+QString standingOf(const Fault& fault)
+{
+    const QString text = format::dotted({fault.incident ? u"incident %1"_s.arg(fault.incident) : QString(),
+                                         fault.handling == Handling::None ? QString() : nameOf(fault.handling)});
+    return text.isEmpty() ? text : u" (%1)"_s.arg(text);
 }
 
 QString headline(const FleetView& view)
@@ -159,8 +158,8 @@ QString reportAsText(const FleetView& view, bool isSimulated)
     QString text = headline(view) + (isSimulated ? u" (simulated)\n"_s : u"\n"_s);
     for (const Finding& finding : view.findings) {
         const QString start = nameOf(finding.fault->severity).leftJustified(10) + finding.place().leftJustified(width);
-        text += u"%1  %2\n%3  Next: %4\n"_s.arg(start, finding.fault->summary, QString(start.size(), u' '),
-                                                finding.fault->action);
+        text += u"%1  %2\n%3  Next: %4\n"_s.arg(start, finding.fault->summary + standingOf(*finding.fault),
+                                                QString(start.size(), u' '), finding.fault->action);
     }
     for (const NodePointer& node : view.snapshot->nodes) {
         for (const ExporterStatus& exporter : node->exporters) {

@@ -1,21 +1,41 @@
 #include "models/cluster/cluster.h"
 
-#include "models/cluster/collector.h"
-#include "models/core/text.h"
+#include "models/cluster/keeper.h"
+
+#include <QEventLoop>
+#include <QPromise>
 
 namespace rackglass {
 
+namespace {
+
+/// A future, and the function that fulfils it from any thread.
+template <typename T>
+std::pair<QFuture<T>, std::function<void(T)>> promised()
+{
+    auto promise = std::make_shared<QPromise<T>>();
+    promise->start();
+    return {promise->future(), [promise](T result) {
+                promise->addResult(std::move(result));
+                promise->finish();
+            }};
+}
+
+} // namespace
+
 Cluster::Cluster(ClusterSetup setup, const Clock& clock)
     : m_config(setup.config)
+    , m_files(setup.files)
     , m_interval(setup.poll.interval)
     , m_clock(clock)
     , m_snapshot(std::make_shared<Snapshot>())
-    , m_thread(u"collector"_s, [this, setup = std::move(setup)]() mutable {
-        return std::make_unique<Collector>(std::move(setup), m_clock, &m_history,
-                                           [this](SnapshotPointer snapshot, bool) { receive(std::move(snapshot)); });
+    , m_keeper(u"keeper"_s, [this, setup = std::move(setup)]() mutable {
+        return std::make_unique<Keeper>(std::move(setup), m_clock, std::bind_front(&Cluster::receive, this));
     })
 {
 }
+
+Cluster::~Cluster() = default;
 
 SnapshotPointer Cluster::snapshot() const
 {
@@ -23,11 +43,34 @@ SnapshotPointer Cluster::snapshot() const
     return m_snapshot;
 }
 
-void Cluster::receive(SnapshotPointer snapshot)
+WatchStatus Cluster::status() const
 {
+    const std::scoped_lock lock(m_mutex);
+    return m_status;
+}
+
+QFuture<Result<>> Cluster::apply(const IncidentAction& action)
+{
+    const auto promise = promised<Result<>>();
+    m_keeper.post([action, fulfil = promise.second](Keeper& keeper) { fulfil(keeper.apply(action)); });
+    return promise.first;
+}
+
+QFuture<Result<QByteArray>> Cluster::rawReply(size_t exporter)
+{
+    const auto promise = promised<Result<QByteArray>>();
+    m_keeper.post([exporter, fulfil = promise.second](Keeper& keeper) { keeper.capture(exporter, fulfil); });
+    return promise.first;
+}
+
+void Cluster::receive(SnapshotPointer snapshot, WatchStatus status)
+{
+    if (std::exchange(m_mark, snapshot->incidents->mark) != snapshot->incidents->mark)
+        QMetaObject::invokeMethod(this, [this, list = snapshot->incidents] { Q_EMIT incidentsChanged(list); });
     {
         const std::scoped_lock lock(m_mutex);
         m_snapshot.swap(snapshot);
+        m_status = std::move(status);
     }
     if (!m_isAnnounced.exchange(true)) {
         QMetaObject::invokeMethod(this, [this] {
@@ -37,18 +80,27 @@ void Cluster::receive(SnapshotPointer snapshot)
     }
 }
 
-SnapshotPointer pollOnce(ClusterSetup setup, const Clock& clock)
+SnapshotPointer pollOnce(ClusterSetup setup, const Clock& clock,
+                         const std::function<void(const QString&)>& storeProblem)
 {
+    Ledger ledger(setup.files.store, Database::Access::Read);
+    Memories recalled = ledger.recall();
+    if (storeProblem && !ledger.problem().isEmpty())
+        storeProblem(u"Stored silences and resolutions are not honoured. "_s + ledger.problem());
+
     setup.poll.once = true;
     QEventLoop loop;
-    SnapshotPointer result;
-    const Collector collector(std::move(setup), clock, nullptr, [&](SnapshotPointer snapshot, bool isFinal) {
-        result = std::move(snapshot);
-        if (isFinal)
+    Snapshot result;
+    const Collector collector(std::move(setup), std::move(recalled), clock, [&](const Collector::Batch& batch) {
+        if (batch.isFinal) {
+            result = *batch.snapshot;
             loop.quit();
+        }
     });
     loop.exec();
-    return result;
+    for (NodePointer& node : result.nodes)
+        node = ledger.book().annotate(node, result.time);
+    return std::make_shared<Snapshot>(std::move(result));
 }
 
 } // namespace rackglass

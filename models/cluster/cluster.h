@@ -1,44 +1,67 @@
 #pragma once
 
 #include "models/cluster/cluster_setup.h"
-#include "models/cluster/recent_history.h"
-#include "models/core/worker_thread.h"
+#include "models/cluster/watch_status.h"
+#include "models/core/worker.h"
+#include "models/fleet/incident.h"
+
+#include <QFuture>
+#include <QObject>
+
+#include <atomic>
+#include <mutex>
 
 namespace rackglass {
 
-/// A cluster being polled on a thread of its own.
+class Keeper;
+
+/// A cluster being polled, recorded and alerted on, all on other threads.
 class Cluster : public QObject
 {
     Q_OBJECT
 
 public:
     explicit Cluster(ClusterSetup setup, const Clock& clock = systemClock());
+    ~Cluster() override;
 
     const ClusterConfig& config() const { return m_config; }
+    const ClusterFiles& files() const { return m_files; }
     Duration interval() const { return m_interval; }
     const Clock& clock() const { return m_clock; }
-    const History& history() const { return m_history; }
+
     /// The latest; never null.
     SnapshotPointer snapshot() const;
+    WatchStatus status() const;
+
+    /// It shows in a snapshot only once it is stored.
+    QFuture<Result<>> apply(const IncidentAction& action);
+    /// The next reply of the exporter with that id.
+    QFuture<Result<QByteArray>> rawReply(size_t exporter);
 
 Q_SIGNALS:
     /// Snapshots that come faster than they are taken are skipped.
     void changed();
+    /// None of these is skipped.
+    void incidentsChanged(std::shared_ptr<const rackglass::IncidentList> list);
 
 private:
-    void receive(SnapshotPointer snapshot);
+    void receive(SnapshotPointer snapshot, WatchStatus status);
 
     ClusterConfig m_config;
+    ClusterFiles m_files;
     Duration m_interval;
     const Clock& m_clock;
-    RecentHistory m_history;
     mutable std::mutex m_mutex;
     SnapshotPointer m_snapshot;
+    WatchStatus m_status;
+    std::optional<qint64> m_mark;
     std::atomic<bool> m_isAnnounced = false;
-    WorkerThread m_thread; // last, so that it stops first
+    Worker<Keeper> m_keeper; // last, so that it stops first
 };
 
-/// Polls every node until it has a verdict, on the calling thread.
-SnapshotPointer pollOnce(ClusterSetup setup, const Clock& clock = systemClock());
+/// Polls every node until it has a verdict, on the calling thread. It goes by what is stored, and stores nothing.
+/// `storeProblem` is told if the store cannot be read.
+SnapshotPointer pollOnce(ClusterSetup setup, const Clock& clock = systemClock(),
+                         const std::function<void(const QString&)>& storeProblem = {});
 
 } // namespace rackglass

@@ -35,6 +35,9 @@ ClusterConfig ClusterConfig::overriddenBy(const ClusterConfig& other) const
     }
     result.interval = other.interval ? other.interval : interval;
     result.timeout = other.timeout ? other.timeout : timeout;
+    result.historyMib = other.historyMib ? other.historyMib : historyMib;
+    result.thresholdsFile = other.thresholdsFile;
+    result.alertsFile = other.alertsFile;
     return result;
 }
 

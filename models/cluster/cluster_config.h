@@ -33,13 +33,17 @@ struct ClusterConfig
     Access access;
     std::optional<Duration> interval;
     std::optional<Duration> timeout;
+    std::optional<qint64> historyMib;
+    /// In place of the cluster's own, for one run.
+    QString thresholdsFile;
+    QString alertsFile;
     bool isSimulated = false;
 
     /// What to call it on screen. Holds no secrets.
     QString title() const;
     /// Whether a target holds one. It goes by the text, because a mistyped target is saved and shown too.
     bool hasPassword() const;
-    /// With the access and timing that `other` sets.
+    /// With the access, timing and files that `other` sets.
     ClusterConfig overriddenBy(const ClusterConfig& other) const;
 };
 

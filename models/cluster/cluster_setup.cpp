@@ -3,6 +3,7 @@
 #include "models/core/files.h"
 #include "models/core/text.h"
 
+#include <QCryptographicHash>
 #include <QRegularExpression>
 
 namespace rackglass {
@@ -35,14 +36,7 @@ Result<> readSecret(const QString& path, std::string& secret)
 {
     if (path.isEmpty())
         return {};
-    return readTextFile(absolutePath(path)).and_then([&](const QString& text) -> Result<> {
-        const QString line = text.trimmed();
-        // A line break would also start a new HTTP header.
-        if (line.isEmpty() || line.contains(u'\n') || line.contains(u'\r'))
-            return failure(u"%1 must hold the secret alone, on one line"_s.arg(path));
-        secret = line.toStdString();
-        return {};
-    });
+    return readSecretFile(path).map([&secret](const QString& line) { secret = line.toStdString(); });
 }
 
 /// libcurl opens the file itself. Trying it here gives one clear error in place of one for each node.
@@ -106,6 +100,40 @@ Result<ClusterSetup> ClusterSetup::prepare(const ClusterConfig& config)
         .and_then([&] { return LimitTable::load(folder + u"/device-limits.json"_s).map(storeIn(setup.limits)); })
         .and_then([&] { return XidCatalog::load(folder + u"/xids.json"_s).map(storeIn(setup.xids)); })
         .map([&] { return std::move(setup); });
+}
+
+ClusterFiles ClusterFiles::of(const ClusterConfig& config)
+{
+    // A saved cluster's name cannot start with an underscore.
+    QString key = config.isSimulated ? u"_demo"_s : config.name;
+    if (key.isEmpty()) {
+        QStringList words = config.targets.join(u' ').simplified().split(u' ');
+        std::ranges::transform(words, words.begin(), withoutSecrets);
+        const QString source = QDir::cleanPath(absolutePath(config.nodesFile)) + u'\n' + words.join(u' ');
+        key = u'_'
+              + QString::fromLatin1(
+                  QCryptographicHash::hash(source.toUtf8(), QCryptographicHash::Sha256).toHex().first(16));
+    }
+    const auto settings = [&key](const QString& given, QStringView kind) {
+        return given.isEmpty() ? u"%1/%2/%3.json"_s.arg(configFolder(), kind, key) : absolutePath(given);
+    };
+    return {stateFolder() + u'/' + key, settings(config.thresholdsFile, u"thresholds"),
+            settings(config.alertsFile, u"alerts")};
+}
+
+Result<> ClusterSetup::useStore()
+{
+    files = ClusterFiles::of(config);
+    alerts.notifiesDesktop = !config.isSimulated;
+    for (const QString& given : {config.thresholdsFile, config.alertsFile}) {
+        if (!given.isEmpty() && !QFile::exists(absolutePath(given)))
+            return failure(u"Cannot read %1: there is no such file"_s.arg(given));
+    }
+    const qint64 mebibytes = config.historyMib.value_or(historyBytes >> 20);
+    if (mebibytes < 16 || mebibytes > 100'000'000)
+        return failure(u"The history's limit must be from 16 to 100,000,000 MiB"_s);
+    historyBytes = mebibytes << 20;
+    return Thresholds::load(files.thresholds).map(storeIn(thresholds));
 }
 
 } // namespace rackglass

@@ -12,6 +12,9 @@ namespace {
 constexpr Duration batchTime = 15ms;
 /// News goes out at up to 10 Hz.
 constexpr Duration newsGap = 100ms;
+/// Between comparisons of each node with its group.
+constexpr Duration comparisonGap = 30s;
+
 /// Readings alone can wait a little, which spares the window most of its repainting.
 Duration readingsGap(const PollSettings& poll)
 {
@@ -20,21 +23,23 @@ Duration readingsGap(const PollSettings& poll)
 
 bool isNews(const Node& now, const Node& before)
 {
-    const auto sameFault = [](const Fault& a, const Fault& b) { return a.isSameAs(b) && a.severity == b.severity; };
+    const auto sameFault = [](const Fault& a, const Fault& b) {
+        return a.isSameAs(b) && a.severity == b.severity && a.count == b.count;
+    };
     return now.state != before.state || !std::ranges::equal(now.faults, before.faults, sameFault)
            || !std::ranges::equal(now.devices, before.devices, {}, &Device::state, &Device::state);
 }
 
 } // namespace
 
-Collector::Collector(ClusterSetup setup, const Clock& clock, RecentHistory* history, Publish publish)
+Collector::Collector(ClusterSetup setup, Memories recalled, const Clock& clock, Publish publish)
     : m_setup(std::move(setup))
     , m_clock(clock)
-    , m_history(history)
+
     , m_publish(std::move(publish))
-    , m_rules(m_setup.limits, m_setup.xids)
+    , m_rules(m_setup.limits, m_setup.xids, m_setup.thresholds, recalled)
     , m_source(std::make_unique<ExporterSource>(std::exchange(m_setup.inventory, {}), m_setup.poll, m_setup.http,
-                                                *m_setup.dialects, clock))
+                                                *m_setup.dialects, std::move(recalled), clock))
 {
     m_timer.setSingleShot(true);
     m_timer.callOnTimeout(this, [this] { collect(false); });
@@ -45,8 +50,9 @@ Collector::Collector(ClusterSetup setup, const Clock& clock, RecentHistory* hist
 
 void Collector::collectSoon()
 {
-    if (!m_timer.isActive() || m_timer.remainingTimeAsDuration() > batchTime)
-        m_timer.start(batchTime);
+    if (const Duration wait = std::min(batchTime, m_setup.poll.tick);
+        !m_timer.isActive() || m_timer.remainingTimeAsDuration() > wait)
+        m_timer.start(wait);
 }
 
 void Collector::collect(bool isFinal)
@@ -54,17 +60,28 @@ void Collector::collect(bool isFinal)
     const Time now = m_clock.now();
     m_hasNews |= apply(m_source->takeChanges(), now);
     if (!isFinal && m_sincePublished.isValid()) {
-        if (const Duration wait =
-                (m_hasNews ? newsGap : readingsGap(m_setup.poll)) - Duration(m_sincePublished.elapsed());
-            wait > 0ms) {
+        // The clock can outrun the timers: across a suspend, and in tests.
+        const Duration since = std::max(Duration(m_sincePublished.elapsed()), now - m_publishedAt);
+        const Duration wait = m_hasNews ? newsGap - Duration(m_sinceNews.elapsed()) : readingsGap(m_setup.poll) - since;
+        if (wait > 0ms) {
             m_timer.start(wait);
             return;
         }
     }
-    m_hasNews = false;
+    if (std::exchange(m_hasNews, false) || !m_sinceNews.isValid())
+        m_sinceNews.start();
     m_timer.stop();
     m_sincePublished.start();
-    m_publish(std::make_shared<Snapshot>(Snapshot{now, m_nodes}), isFinal);
+    m_publishedAt = now;
+
+    auto snapshot = std::make_shared<Snapshot>(Snapshot{now, m_nodes});
+    const auto isPending = [](const NodePointer& node) { return node->state == NodeState::Pending; };
+    if ((isFinal || now - m_comparedAt >= comparisonGap) && std::ranges::none_of(m_nodes, isPending)) {
+        m_comparedAt = now;
+        m_rules.judgeGroups(*snapshot);
+        m_nodes = snapshot->nodes;
+    }
+    m_publish({std::move(snapshot), m_rules.takeChangedMemories(), isFinal});
 }
 
 bool Collector::apply(Source::Changes changes, Time now)
@@ -78,9 +95,7 @@ bool Collector::apply(Source::Changes changes, Time now)
             m_nodes.emplace_back();
         }
         NodePointer& stored = m_nodes[position];
-        m_rules.judge(node, stored.get(), now);
-        if (m_history)
-            m_history->record(node);
+        m_rules.judge(node, now);
         hasNews |= !stored || isNews(node, *stored);
         stored = std::make_shared<Node>(std::move(node));
     }

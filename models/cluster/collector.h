@@ -1,11 +1,11 @@
 #pragma once
 
 #include "models/cluster/cluster_setup.h"
-#include "models/cluster/recent_history.h"
 #include "models/faults/fault_rules.h"
 #include "models/telemetry/source.h"
 
 #include <QElapsedTimer>
+#include <QTimer>
 
 namespace rackglass {
 
@@ -13,11 +13,21 @@ namespace rackglass {
 class Collector : public QObject
 {
 public:
-    /// `isFinal` is true once, for a cluster that is polled once.
-    using Publish = std::function<void(SnapshotPointer snapshot, bool isFinal)>;
+    struct Batch
+    {
+        SnapshotPointer snapshot;
+        /// Those that have changed.
+        Memories memories;
+        /// True once, for a cluster that is polled once.
+        bool isFinal = false;
+    };
 
-    /// `history` may be null.
-    Collector(ClusterSetup setup, const Clock& clock, RecentHistory* history, Publish publish);
+    using Publish = std::function<void(const Batch&)>;
+
+    Collector(ClusterSetup setup, Memories recalled, const Clock& clock, Publish publish);
+
+    Source& source() { return *m_source; }
+    void setThresholds(Thresholds thresholds) { m_rules.setThresholds(std::move(thresholds)); }
 
 private:
     void collectSoon();
@@ -27,7 +37,6 @@ private:
 
     ClusterSetup m_setup;
     const Clock& m_clock;
-    RecentHistory* m_history;
     Publish m_publish;
     FaultRules m_rules;
     std::unique_ptr<Source> m_source;
@@ -35,7 +44,10 @@ private:
     QHash<QString, size_t> m_positions;
     QTimer m_timer;
     QElapsedTimer m_sincePublished;
+    QElapsedTimer m_sinceNews;
     bool m_hasNews = false;
+    Time m_publishedAt;
+    Time m_comparedAt;
 };
 
 } // namespace rackglass

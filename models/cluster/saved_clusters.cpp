@@ -41,12 +41,10 @@ Result<QString> fileOf(const QString& name)
 
 void readConfig(const Json& json, ClusterConfig& config)
 {
-    int version = formatVersion;
+
     std::vector<QString> targets;
     JsonFields fields(json);
-    if (fields.optional("version", version); version > formatVersion)
-        throw std::invalid_argument("it was saved by a newer version of Rackglass");
-    fields.optional("targets", targets).optional("nodes_file", config.nodesFile);
+    fields.version(formatVersion).optional("targets", targets).optional("nodes_file", config.nodesFile);
     config.targets = QStringList(targets.begin(), targets.end());
     config.nodesFile = absolutePath(config.nodesFile, clusterFolder());
     for (const auto& [key, member] : accessFields) {
@@ -60,7 +58,7 @@ void readConfig(const Json& json, ClusterConfig& config)
         if (seconds)
             config.*member = fromSeconds(std::clamp(*seconds, -1.0, 1e9));
     }
-    fields.finish();
+    fields.optional("history_mib", config.historyMib).finish();
 }
 
 } // namespace
@@ -107,6 +105,8 @@ Result<> saveCluster(const ClusterConfig& config, IfTaken ifTaken)
         if (const auto& duration = config.*member)
             json[key] = toSeconds(*duration);
     }
+    if (config.historyMib)
+        json["history_mib"] = config.historyMib;
     QDir().mkpath(clusterFolder().path());
     return writeFile(*file, QByteArray::fromStdString(json.dump(2) + '\n'));
 }

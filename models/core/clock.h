@@ -1,6 +1,8 @@
 #pragma once
 
+#include <QString>
 #include <chrono>
+#include <optional>
 
 namespace rackglass {
 
@@ -19,6 +21,9 @@ public:
 
 /// The wall time at start plus the time since, sleep included: setting the date ages no reading, and a suspend does.
 const Clock& systemClock();
+
+/// "90s", "15m", "2h", "1h30m" or "7d".
+std::optional<Duration> parseDuration(const QString& text);
 
 inline Duration fromSeconds(double seconds)
 {

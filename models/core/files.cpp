@@ -16,6 +16,12 @@ QString configFolder()
     return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + u"/rackglass"_s;
 }
 
+QString stateFolder()
+{
+    const QString base = qEnvironmentVariable("XDG_STATE_HOME");
+    return (base.startsWith(u'/') ? base : QDir::homePath() + u"/.local/state"_s) + u"/rackglass"_s;
+}
+
 QString absolutePath(const QString& path, const QDir& base)
 {
     if (path.startsWith(u"~/"))
@@ -36,12 +42,40 @@ Result<QString> readTextFile(const QString& path)
     return QTextStream(bytes).readAll();
 }
 
+Result<QString> readSecretFile(const QString& path)
+{
+    return readTextFile(absolutePath(path)).and_then([&path](const QString& text) -> Result<QString> {
+        const QString line = text.trimmed();
+        // A line break would also start a new HTTP header.
+        if (line.isEmpty() || line.contains(u'\n') || line.contains(u'\r'))
+            return failure(u"%1 must hold the secret alone, on one line"_s.arg(path));
+        return line;
+    });
+}
+
 Result<> writeFile(const QString& path, const QByteArray& content)
 {
     QSaveFile file(path);
     if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size() || !file.commit())
         return failure(u"Cannot write %1: %2"_s.arg(path, file.errorString()));
     return {};
+}
+
+Result<> writePrivateFile(const QString& path, const QByteArray& content)
+{
+    QDir().mkpath(QFileInfo(path).path());
+    QSaveFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner)
+        || file.write(content) != content.size() || !file.commit()) {
+        return failure(u"Cannot write %1: %2"_s.arg(path, file.errorString()));
+    }
+    return {};
+}
+
+void makePrivateFolder(const QString& path)
+{
+    if (QDir().mkpath(QFileInfo(path).path()))
+        QDir().mkdir(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
 }
 
 int raiseOpenFileLimit()

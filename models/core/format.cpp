@@ -2,6 +2,7 @@
 
 #include "models/core/text.h"
 
+#include <QDateTime>
 #include <QLocale>
 
 namespace rackglass::format {
@@ -66,6 +67,36 @@ QString age(Duration duration)
     if (duration < 48h)
         return u"%1 h"_s.arg(duration / 1h);
     return u"%1 d"_s.arg(duration / 24h);
+}
+
+QString localTime(Time time, QStringView pattern)
+{
+    return QLocale::c().toString(QDateTime::fromMSecsSinceEpoch(time.time_since_epoch().count()), pattern);
+}
+
+QString moment(Time time, Time now)
+{
+    if (localTime(time, u"yyyy") != localTime(now, u"yyyy"))
+        return localTime(time, u"d MMM yyyy HH:mm");
+    return localTime(time, localTime(time, u"MMdd") == localTime(now, u"MMdd") ? u"HH:mm:ss" : u"d MMM HH:mm");
+}
+
+QString iso(Time time)
+{
+    return QDateTime::fromMSecsSinceEpoch(time.time_since_epoch().count()).toUTC().toString(Qt::ISODateWithMs);
+}
+
+QString someOf(const QStringList& items, qsizetype most)
+{
+    if (items.size() <= most + 1)
+        return items.join(u", ");
+    return u"%1 and %2 more"_s.arg(items.first(most).join(u", "), number(double(items.size() - most)));
+}
+
+QString dotted(QStringList parts)
+{
+    parts.removeAll(QString());
+    return parts.join(u" · ");
 }
 
 } // namespace rackglass::format

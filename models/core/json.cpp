@@ -11,6 +11,14 @@ JsonFields::JsonFields(const Json& object)
         throw std::invalid_argument(std::string("expected an object but found: ") + object.type_name());
 }
 
+JsonFields& JsonFields::version(int newest)
+{
+    int given = newest;
+    if (optional("version", given); given > newest)
+        throw std::invalid_argument("it was saved by a newer version of Rackglass");
+    return *this;
+}
+
 void JsonFields::finish() const
 {
     for (const auto& field : m_object.items()) {

@@ -2,12 +2,14 @@
 
 // Slow to compile: include it from source files only.
 
+#include "models/core/clock.h"
 #include "models/core/files.h"
 #include "models/core/names.h"
 #include "models/core/text.h"
 
 #include <nlohmann/json.hpp>
 
+#include <QMap>
 #include <stdexcept>
 
 template <>
@@ -34,6 +36,32 @@ struct nlohmann::adl_serializer<std::optional<T>>
     }
 };
 
+/// As Unix milliseconds.
+template <>
+struct nlohmann::adl_serializer<rackglass::Time>
+{
+    static void to_json(auto& json, rackglass::Time time) { json = time.time_since_epoch().count(); }
+    static void from_json(const auto& json, rackglass::Time& time)
+    {
+        time = rackglass::Time(rackglass::Duration(json.template get<qint64>()));
+    }
+};
+
+template <typename T>
+struct nlohmann::adl_serializer<QMap<QString, T>>
+{
+    static void to_json(auto& json, const QMap<QString, T>& map)
+    {
+        // As pairs, because an ordered object takes quadratic time to fill.
+        json = std::vector<std::pair<QString, T>>(map.keyValueBegin(), map.keyValueEnd());
+    }
+    static void from_json(const auto& json, QMap<QString, T>& map)
+    {
+        for (const auto& pair : json)
+            map.insert(pair.at(0).template get<QString>(), pair.at(1).template get<T>());
+    }
+};
+
 template <rackglass::NamedEnum Enum>
 struct nlohmann::adl_serializer<Enum>
 {
@@ -52,6 +80,16 @@ struct nlohmann::adl_serializer<Enum>
 namespace rackglass {
 
 using Json = nlohmann::ordered_json;
+
+inline Json textOrNull(const QString& text)
+{
+    return text.isEmpty() ? Json() : Json(text);
+}
+
+inline Json listOf(const QStringList& texts)
+{
+    return std::vector(texts.begin(), texts.end());
+}
 
 /// Reads an object's fields into variables, and refuses a field that nobody asked for: it is most likely a typo.
 class JsonFields
@@ -73,6 +111,8 @@ public:
         return m_object.contains(key) ? required(key, target) : *this;
     }
 
+    /// Reads "version", if it is there, and refuses a newer one.
+    JsonFields& version(int newest);
     void finish() const;
 
 private:

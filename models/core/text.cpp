@@ -84,4 +84,19 @@ int editDistance(QStringView from, QStringView to)
     return cost.back().back();
 }
 
+QString linesWith(const QByteArray& utf8, const QString& part)
+{
+    constexpr qsizetype mostLines = 3000;
+    const QString text = QString::fromUtf8(utf8);
+    QStringList lines;
+    qsizetype count = 0;
+    for (const QStringView line : text.tokenize(u'\n', Qt::SkipEmptyParts)) {
+        if (line.contains(part, Qt::CaseInsensitive) && ++count <= mostLines)
+            lines << printable(line, 2000);
+    }
+    if (count > mostLines)
+        lines << u"… and %1 more lines"_s.arg(count - mostLines);
+    return lines.join(u'\n');
+}
+
 } // namespace rackglass

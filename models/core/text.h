@@ -15,6 +15,9 @@ bool naturalLess(QStringView left, QStringView right);
 QString printable(QStringView text, qsizetype maxLength = 200);
 QString printable(std::string_view utf8, qsizetype maxLength = 200);
 
+/// The first few thousand lines of outside text that contain `part`, each made printable, and how many more there are.
+QString linesWith(const QByteArray& utf8, const QString& part);
+
 /// Text that may hold a URL, less the parts where secrets travel: user, password and query.
 QString withoutSecrets(QString text);
 

@@ -31,6 +31,8 @@ public:
 
     Q_DISABLE_COPY_MOVE(WorkerThread)
 
+    QThread* thread() const { return m_thread.get(); }
+
 private:
     std::unique_ptr<QThread> m_thread;
 };

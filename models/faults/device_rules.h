@@ -1,14 +1,49 @@
 #pragma once
 
+#include "models/faults/fault_sheet.h"
+#include "models/faults/thresholds.h"
+#include "models/faults/trends.h"
 #include "models/faults/xid_catalog.h"
-#include "models/fleet/device.h"
-
-#include <span>
+#include "models/fleet/node_memory.h"
 
 namespace rackglass {
 
-/// A device's faults, without slot or time. `before` are those that the same card had last time: missing data neither
-/// raises nor clears one.
-std::vector<Fault> faultsOf(const Device& device, std::span<const Fault> before, const XidCatalog& xids);
+/// What the rules have noticed of a card since its readings were last interrupted.
+struct CardTrends
+{
+    Counter pcieReplays, flitErrors, dataErrors, nvlinkReplays, nvlinkRecoveries, correctedErrors;
+    Rate replayRate, crcRate;
+    std::array<Acceleration, 2> correctedPace{Acceleration(10min), Acceleration(6h)};
+    Streak hardwareSlowdown, thermalSlowdown, hotter, slower, withoutXids;
+    /// Its ports that read down at the reading before.
+    quint64 portsDoubted = 0;
+};
+
+/// One reporting device before the rules. Missing data neither raises nor clears a fault.
+struct DeviceCase
+{
+    const Node& node;
+    Device& device;
+    const ThresholdValues& thresholds;
+    CardMemory& memory;
+    CardTrends& trends;
+    FaultSheet& sheet;
+    /// It has been read since it was last judged.
+    bool isFresh = false;
+
+    std::optional<double> value(Metric metric) const { return device.lastReadings[metric]; }
+};
+
+/// device_rules.cpp
+void judgeXids(DeviceCase& c, const XidCatalog& catalog);
+void judgeVendorHealth(DeviceCase& c);
+/// memory_rules.cpp
+void judgeMemory(DeviceCase& c);
+/// heat_rules.cpp
+void judgeHeat(DeviceCase& c);
+/// sibling_rules.cpp
+void judgeAgainstSiblings(DeviceCase& c);
+/// link_rules.cpp
+void judgeLinks(DeviceCase& c);
 
 } // namespace rackglass

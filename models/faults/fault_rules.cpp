@@ -1,145 +1,234 @@
 #include "models/faults/fault_rules.h"
 
 #include "models/core/text.h"
-#include "models/faults/device_rules.h"
+#include "models/faults/group_rules.h"
+#include "models/faults/node_rules.h"
+#include "models/fleet/grouping.h"
 
 namespace rackglass {
+
 namespace {
 
 constexpr size_t maxRememberedModels = 1000;
 
-std::vector<Fault> faultsOfExporters(const Node& node)
+/// Of what a restart must not forget. It leaves out what changes with every poll, which is saved along with the rest.
+size_t digestOf(const NodeMemory& memory)
 {
-    const bool losesDevices =
-        std::ranges::find(node.devices, DeviceState::NoAnswer, &Device::state) != node.devices.end();
-    std::vector<Fault> faults;
-    for (const ExporterStatus& exporter : node.exporters) {
-        const auto name = [&exporter] {
-            return u"%1 on port %2"_s.arg(exporter.name.isEmpty() ? u"The exporter"_s : exporter.name,
-                                          QString::number(exporter.port));
-        };
-        if (exporter.state == ExporterState::Busy) {
-            faults.push_back({.kind = FaultKind::ExporterBusy,
-                              .severity = Severity::Warning,
-                              .summary = name() + u" is alive, but turns every request away (HTTP 429)"_s,
-                              .action = u"Find what else polls it, and make that poll less often"_s,
-                              .code = exporter.port});
-        } else if (exporter.state >= ExporterState::Empty && node.state == NodeState::Up) {
-            faults.push_back({.kind = FaultKind::ExporterDown,
-                              .severity = losesDevices ? Severity::Critical : Severity::Warning,
-                              .summary = u"%1: %2"_s.arg(name(), exporter.error),
-                              .action = u"Check that exporter's service; the node's other exporters still answer"_s,
-                              .code = exporter.port});
+    size_t digest = qHash(memory.bootTime.value_or(Time()).time_since_epoch() / 1min);
+    const auto add = [&digest](auto... numbers) { ((digest = (digest * 1'000'003) ^ size_t(numbers)), ...); };
+    for (const Fault& fault : memory.faults)
+        add(fault.kind, fault.severity, fault.code.value_or(0), fault.slot.value_or(-1), fault.count);
+    for (const CardMemory& card : memory.cards) {
+        add(card.slot, card.edition, card.resetAt.time_since_epoch().count(), card.portsEverUp, card.portsDown,
+            card.eccVolatile.value_or(0.0), card.eccLifetime.has_value(), card.eccLifetime.value_or(0.0));
+        for (const auto& repairs : card.repairs)
+            add(repairs.has_value(), repairs.value_or(0.0));
+        for (const auto& [code, count] : card.xids)
+            add(code, count);
+    }
+    for (const LinkMemory& link : memory.links)
+        add(link.isDown, link.timesDowned.value_or(0.0));
+    return digest;
+}
+
+QString keyOf(const Node& node, const Device& device)
+{
+    return device.card->identity.isEmpty() ? u"%1/%2"_s.arg(node.name, QString::number(device.slot))
+                                           : device.card->identity;
+}
+
+void noteResets(const DeviceCase& c)
+{
+    if (const auto energy = c.value(Metric::Energy)) {
+        if (std::exchange(c.memory.energy, energy) > *energy * 1.1) {
+            c.memory.resetAt = c.device.readAt;
+            c.memory.xids.clear();
+            c.memory.eccVolatile = c.memory.eccVolatile ? std::optional(0.0) : std::nullopt;
         }
     }
-    return faults;
 }
 
-bool isBadReply(const QString& error)
+void noteReboot(const Node& node, NodeMemory& memory)
 {
-    return error.startsWith(u"HTTP") || error.startsWith(u"the reply");
+    // The kernel works the boot time out from the clock, so it wobbles.
+    const auto booted = node.host ? node.host->bootTime : std::nullopt;
+    if (!booted || (memory.bootTime && *booted - *memory.bootTime < 5min))
+        return;
+    if (std::exchange(memory.bootTime, booted)) {
+        for (CardMemory& card : memory.cards)
+            card.resetAt = std::max(card.resetAt, *booted);
+    }
 }
 
-QString adviceForOutage(const QString& error)
+Limits withThresholds(Limits limits, const ThresholdValues& thresholds)
 {
-    if (error.contains(u"HTTP 401") || error.contains(u"HTTP 403"))
-        return u"Check the credentials given for this cluster"_s;
-    if (error.contains(u"certificate") || error.contains(u"TLS") || error.contains(u"CA file"))
-        return u"Check the exporter's certificate, and the CA and client certificate given for this cluster"_s;
-    if (error.contains(u"host name") || error.contains(u"name lookup"))
-        return u"Check the node's name and this machine's name service"_s;
-    if (error.startsWith(u"HTTP 5"))
-        return u"Read the exporter's log on the node"_s;
-    if (isBadReply(error))
-        return u"Check that the target is the exporter's port and path"_s;
-    return u"Check that the node is up and its exporter is running"_s;
-}
-
-std::vector<Fault> faultsOfNode(const Node& node)
-{
-    const auto only = [](FaultKind kind, Severity severity, const QString& summary, const QString& action) {
-        return std::vector<Fault>{{.kind = kind, .severity = severity, .summary = summary, .action = action}};
-    };
-    if (node.isBadTarget) {
-        return only(FaultKind::BadTarget, Severity::Warning, u"Not a valid target: "_s + node.error,
-                    u"Correct it in the list of nodes; until then it is not watched"_s);
-    }
-    if (node.state == NodeState::Down)
-        return only(FaultKind::NodeDown, Severity::Critical,
-                    (isBadReply(node.error) ? u"Bad reply: "_s : u"No answer: "_s) + node.error,
-                    adviceForOutage(node.error));
-    if (node.state == NodeState::NoDevices && node.devices.empty()) {
-        return only(FaultKind::NoDevices, Severity::Warning, u"No devices found: "_s + node.error,
-                    u"Check that the node's GPU or Gaudi exporter is running and can reach the driver"_s);
-    }
-    if (node.state == NodeState::NoDevices) {
-        return only(FaultKind::NoDevices, Severity::Critical, u"All its devices have vanished: "_s + node.error,
-                    u"Check the driver in the kernel log, then restart the exporter"_s);
-    }
-    std::vector<Fault> faults = faultsOfExporters(node);
-    // A card that was lost before we started leaves only this trace, but so does an exporter told to skip one.
-    if (!node.devices.empty() && node.devices.back().slot >= std::ssize(node.devices)) {
-        int gap = 0;
-        while (node.deviceAt(gap))
-            ++gap;
-        faults.push_back({.kind = FaultKind::DeviceMissing,
-                          .severity = Severity::Notice,
-                          .summary = u"Its devices' numbers skip #%1"_s.arg(gap),
-                          .action = u"If it should have that device, look for the cause in the kernel log"_s});
-    }
-    return faults;
-}
-
-void setStart(Fault& fault, std::span<const Fault> before, bool isFirstContact, Time now)
-{
-    const auto same = std::ranges::find_if(before, [&fault](const Fault& other) { return fault.isSameAs(other); });
-    fault.since = same == before.end() ? now : same->since;
-    fault.ageUnknown = same == before.end() ? isFirstContact : same->ageUnknown;
+    const auto operating = thresholds[Threshold::Operating];
+    const auto slowdown = thresholds[Threshold::Slowdown];
+    limits.slowdown = slowdown ? *slowdown : std::max<double>(limits.slowdown, operating.value_or(0));
+    limits.operating = std::min(operating ? *operating : limits.operating, limits.slowdown);
+    if (const auto memory = thresholds[Threshold::Memory])
+        limits.memory = *memory;
+    return limits;
 }
 
 } // namespace
 
-FaultRules::FaultRules(const LimitTable& limits, const XidCatalog& xids)
+FaultRules::FaultRules(const LimitTable& limits, const XidCatalog& xids, Thresholds thresholds,
+                       const Memories& recalled)
     : m_limits(limits)
     , m_xids(xids)
+    , m_thresholds(std::move(thresholds))
 {
+    for (const auto& [name, memory] : recalled.asKeyValueRange())
+        m_watches[name] = {.memory = *memory, .digest = digestOf(*memory)};
 }
 
-void FaultRules::judge(Node& node, const Node* before, Time now)
+void FaultRules::judge(Node& node, Time now)
 {
-    node.faults = faultsOfNode(node);
-    for (Fault& fault : node.faults) {
-        setStart(fault, before ? std::span(before->faults) : std::span<const Fault>(),
-                 !before || before->state == NodeState::Pending, now);
+    Watch& watch = m_watches[node.name];
+    rememberCards(node, watch);
+    NodeMemory& memory = watch.memory;
+    noteReboot(node, memory);
+
+    node.faults.clear();
+    const ThresholdValues thresholds =
+        m_thresholds.of(node, memory.cards.empty() ? QString() : memory.cards.front().card->model);
+    FaultSheet sheet(memory.faults, node.faults, std::nullopt, !watch.isKnown, now);
+    judgeNode(node, thresholds, memory, sheet);
+    judgeFrozen(node, thresholds, memory, sheet);
+    sheet.keepIf([](const Fault& fault) { return isGroupFault(fault.kind); });
+    watch.isKnown |= node.state != NodeState::Pending;
+    watch.warmth.add(node, now);
+
+    // All the limits first, because a device is compared with its siblings.
+    for (Device& device : node.devices) {
+        device.limits = withOwnLimits(limitsOfModel(*device.card), device.lastReadings);
+        if (!m_thresholds.rules.empty())
+            device.limits = withThresholds(device.limits, m_thresholds.of(node, device.card->model));
     }
     for (Device& device : node.devices)
-        judgeDevice(node, device, before, now);
-    std::ranges::stable_sort(node.faults, std::greater(), &Fault::severity);
+        judgeDevice(node, device, watch, now);
+    node.settleHealth();
+    remember(node, watch);
 }
 
-void FaultRules::judgeDevice(Node& node, Device& device, const Node* before, Time now)
+void FaultRules::rememberCards(Node& node, Watch& watch)
 {
-    const Device* previous = before ? before->deviceAt(device.slot) : nullptr;
-    if (previous && isReplacement(*device.card, *previous->card))
-        previous = nullptr;
-    std::vector<Fault> earlier;
-    if (previous) {
-        std::ranges::copy_if(before->faults, std::back_inserter(earlier),
-                             [&device](const Fault& fault) { return fault.slot == device.slot; });
+    NodeMemory& memory = watch.memory;
+    for (Device& device : node.devices) {
+        const Card& card = *device.card;
+        watch.trends.resize(std::max(watch.trends.size(), size_t(device.slot) + 1));
+        auto known = std::ranges::lower_bound(memory.cards, device.slot, {}, &CardMemory::slot);
+        if (known == memory.cards.end() || known->slot != device.slot)
+            known = memory.cards.insert(known, {.slot = device.slot});
+        if (!known->card || isReplacement(card, *known->card)) {
+            *known = {.slot = device.slot, .key = keyOf(node, device), .edition = known->edition + 1};
+            watch.trends[size_t(device.slot)].reset();
+            std::erase_if(memory.faults, [&device](const Fault& fault) { return fault.slot == device.slot; });
+        } else if (known->card != device.card
+                   && (known->card->driver != card.driver || known->card->index != card.index)) {
+            ++known->edition;
+        }
+        // A reply that failed to read the card's identity must not make us forget it.
+        if (!known->card || !card.identity.isEmpty() || known->card->identity.isEmpty())
+            known->card = device.card;
+        known->tag = known->tag ? known->tag : tagOf(known->key);
+        device.cardKey = known->key;
+        device.cardTag = *known->tag;
+    }
+}
+
+void FaultRules::judgeDevice(Node& node, Device& device, Watch& watch, Time now)
+{
+    CardMemory& memory = *std::ranges::find(watch.memory.cards, device.slot, &CardMemory::slot);
+    std::optional<CardTrends>& trends = watch.trends[size_t(device.slot)];
+    const bool isRead = device.state == DeviceState::Reporting;
+    const bool isAfterGap =
+        !trends || (isRead && device.readAt - memory.readAt > std::max<Duration>(device.freshFor, 2min));
+    FaultSheet sheet(watch.memory.faults, node.faults, device.slot, isAfterGap, now);
+    const ThresholdValues thresholds = m_thresholds.of(node, device.card->model);
+
+    if (!isRead) {
+        const auto expected = thresholds[Threshold::ExpectedDevices];
+        const auto present =
+            std::ssize(node.devices) - std::ranges::count(node.devices, DeviceState::Vanished, &Device::state);
+        const bool isVanished = device.state == DeviceState::Vanished && node.state != NodeState::NoDevices;
+        sheet.keepIf(
+            [isVanished](const Fault& fault) { return fault.kind != FaultKind::DeviceMissing || !isVanished; });
+        // When they all go at once, the node's fault says so once.
+        if (isVanished && (!expected || present < *expected)) {
+            sheet.raise(
+                {.kind = FaultKind::DeviceMissing,
+                 .severity = Severity::Critical,
+                 .summary = u"No longer reported by its exporter"_s,
+                 .action = u"Look for the cause in the kernel log; a card that has left the bus needs a reboot"_s},
+                0);
+        }
+        return;
     }
 
-    device.limits = withOwnLimits(limitsOfModel(*device.card), device.lastReadings);
-    const bool isRead = device.state == DeviceState::Reporting && device.hasAnyReading();
-    device.health = isRead ? Health::Ok : Health::Unknown;
-    for (Fault& fault : faultsOf(device, earlier, m_xids)) {
-        // When they all go at once, the node's fault says so once.
-        if (fault.kind == FaultKind::DeviceMissing && node.state == NodeState::NoDevices)
-            continue;
-        fault.slot = device.slot;
-        setStart(fault, earlier, !previous, now);
-        device.health = std::max(device.health, healthWith(fault.severity));
-        node.faults.push_back(std::move(fault));
+    if (isAfterGap)
+        trends.emplace();
+    DeviceCase c{
+        node, device, thresholds, memory, *trends, sheet, std::exchange(memory.readAt, device.readAt) != device.readAt};
+    noteResets(c);
+    judgeXids(c, m_xids);
+    if (device.isBlank) {
+        sheet.raise(FaultKind::NoReadings, Severity::Warning, u"Listed by its exporter, but with no valid reading"_s,
+                    u"Check the device with the vendor's tool on the node, and read the kernel log"_s);
     }
+    judgeMemory(c);
+    judgeVendorHealth(c);
+    judgeHeat(c);
+    judgeLinks(c);
+    judgeAgainstSiblings(c);
+}
+
+void FaultRules::remember(const Node& node, Watch& watch)
+{
+    NodeMemory& memory = watch.memory;
+    // Until a node shows its devices, their faults are neither shown nor forgotten.
+    std::erase_if(memory.faults, [&node](const Fault& fault) { return !fault.slot || node.deviceAt(*fault.slot); });
+    memory.faults.insert(memory.faults.end(), node.faults.begin(), node.faults.end());
+    if (const size_t digest = digestOf(memory); std::exchange(watch.digest, digest) != digest)
+        m_changed.insert(node.name, std::make_shared<NodeMemory>(memory));
+}
+
+void FaultRules::judgeGroups(Snapshot& snapshot)
+{
+    const Grouping grouping = Grouping::usualFor(snapshot);
+    std::map<QString, std::vector<GroupMember>> groups;
+    std::vector<std::vector<Fault>> found(snapshot.nodes.size());
+    for (size_t i = 0; i < snapshot.nodes.size(); ++i) {
+        const Node& node = *snapshot.nodes[i];
+        Watch& watch = m_watches[node.name];
+        const QString model = node.devices.empty() ? QString() : node.devices.front().card->model;
+        groups[grouping.groupOf(node)].push_back(
+            {node, watch.warmth, watch.memory, double(*m_thresholds.of(node, model)[Threshold::RackRise]),
+             FaultSheet(node.faults, found[i], std::nullopt, !std::exchange(watch.isCompared, true), snapshot.time)});
+    }
+    for (auto& [name, members] : groups)
+        judgeGroup(grouping.isNone() ? u"the cluster"_s
+                   : name.isEmpty()  ? u"its group"_s
+                                     : grouping.title() + u' ' + name,
+                   members);
+
+    const auto isOfGroup = [](const Fault& fault) { return isGroupFault(fault.kind); };
+    for (size_t i = 0; i < snapshot.nodes.size(); ++i) {
+        if (found[i].empty() && std::ranges::none_of(snapshot.nodes[i]->faults, isOfGroup))
+            continue;
+        auto node = std::make_shared<Node>(*snapshot.nodes[i]);
+        std::erase_if(node->faults, isOfGroup);
+        node->faults.insert(node->faults.end(), found[i].begin(), found[i].end());
+        node->settleHealth();
+        remember(*node, m_watches[node->name]);
+        snapshot.nodes[i] = std::move(node);
+    }
+}
+
+Memories FaultRules::takeChangedMemories()
+{
+    return std::exchange(m_changed, {});
 }
 
 const Limits& FaultRules::limitsOfModel(const Card& card)

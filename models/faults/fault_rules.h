@@ -1,27 +1,54 @@
 #pragma once
 
+#include "models/faults/device_rules.h"
 #include "models/faults/limit_table.h"
-#include "models/faults/xid_catalog.h"
-#include "models/fleet/node.h"
+#include "models/faults/warmth.h"
+
+#include <map>
+#include <unordered_map>
 
 namespace rackglass {
 
-/// Says what is wrong with a node.
+/// Says what is wrong with each node, going by its readings and by what it remembers of them.
 class FaultRules
 {
 public:
-    FaultRules(const LimitTable& limits, const XidCatalog& xids);
+    FaultRules(const LimitTable& limits, const XidCatalog& xids, Thresholds thresholds = {},
+               const Memories& recalled = {});
 
-    /// Fills in the node's faults, and its devices' limits and health. `before` is the same node as last judged.
-    void judge(Node& node, const Node* before, Time now);
+    void setThresholds(Thresholds thresholds) { m_thresholds = std::move(thresholds); }
+
+    /// Fills in the node's faults, and its devices' limits, keys and health.
+    void judge(Node& node, Time now);
+    /// Compares each node with the others of its group, and replaces those whose faults change by that.
+    void judgeGroups(Snapshot& snapshot);
+    /// Those that have changed, since the last call, in a way that must survive a restart.
+    Memories takeChangedMemories();
 
 private:
+    struct Watch
+    {
+        NodeMemory memory;
+        /// By slot; none until it has been read.
+        std::vector<std::optional<CardTrends>> trends;
+        Warmth warmth;
+        bool isKnown = false;
+        bool isCompared = false;
+        /// Of the memory when it was last handed on.
+        size_t digest = 0;
+    };
+
     const Limits& limitsOfModel(const Card& card);
-    void judgeDevice(Node& node, Device& device, const Node* before, Time now);
+    static void rememberCards(Node& node, Watch& watch);
+    void judgeDevice(Node& node, Device& device, Watch& watch, Time now);
+    void remember(const Node& node, Watch& watch);
 
     const LimitTable& m_limits;
     const XidCatalog& m_xids;
+    Thresholds m_thresholds;
     std::map<std::pair<Vendor, QString>, Limits> m_limitsByModel;
+    std::unordered_map<QString, Watch> m_watches;
+    Memories m_changed;
 };
 
 } // namespace rackglass

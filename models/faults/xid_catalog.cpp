@@ -3,6 +3,7 @@
 #include "models/core/json.h"
 
 #include <QFile>
+#include <map>
 
 namespace rackglass {
 namespace {
@@ -35,6 +36,16 @@ constexpr std::array steps{
     Step{u"read_log", u"Read this Xid's line in the kernel log; reset the GPU if it says fatal or asks for that",
          u"Then read its line in the kernel log"},
 };
+
+std::optional<Family> familyOfCause(const QString& cause)
+{
+    static const std::map<QString, Family> families{{u"pcie"_s, Family::Bus},
+                                                    {u"hardware_memory"_s, Family::Memory},
+                                                    {u"thermal_power"_s, Family::Heat},
+                                                    {u"nvlink"_s, Family::Nvlink}};
+    const auto found = families.find(cause);
+    return found == families.end() ? std::nullopt : std::optional(found->second);
+}
 
 const Step& stepNamed(const QString& name)
 {
@@ -79,6 +90,8 @@ Result<> XidCatalog::read(const QString& path)
             const bool isHarmless = cause == u"application" || cause == u"informational";
             Fault fault{.kind = FaultKind::Xid, .action = step.first.toString()};
             fault.severity = step.isCritical ? Severity::Critical : isHarmless ? Severity::Notice : Severity::Warning;
+            fault.family = action == u"follow_related" || then == u"follow_related" ? Family::SideEffect : Family::None;
+            fault.family = familyOfCause(cause).value_or(fault.family);
             if (const QStringView next = stepNamed(then).then; !next.isEmpty())
                 fault.action = u"%1. %2"_s.arg(fault.action, next);
             for (const int code : codes) {

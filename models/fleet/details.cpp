@@ -14,11 +14,7 @@ void add(Facts& facts, QStringView label, const QString& value)
         facts.push_back({label.toString(), value});
 }
 
-QString dotted(QStringList parts)
-{
-    parts.removeAll(QString());
-    return parts.join(u" · ");
-}
+using format::dotted;
 
 /// `text` with %1 replaced by the formatted value, or nothing where that is absent.
 QString given(std::optional<double> value, QString (*formatted)(double), QStringView text = u"%1")
@@ -81,6 +77,8 @@ void addCard(Facts& facts, const Device& device)
     add(facts, u"UUID", card.uuid);
     add(facts, u"Serial", card.serial);
 
+    if (device.isPast)
+        return;
     QStringList missing;
     if (card.vendor == Vendor::Nvidia && !device.exportsXids)
         missing << u"Xids (or none yet)"_s;
@@ -105,9 +103,9 @@ void addHost(Facts& facts, const Host& host, Time now)
             dotted({disk->mountPoint, format::percent(disk->usedPercent),
                     given(disk->availableMib, format::mebibytes, u"%1 free")}));
     }
-    if (host.infinibandPorts > 0) {
+    if (!host.infiniband.empty()) {
         add(facts, u"InfiniBand",
-            u"%1 of %2 active"_s.arg(host.infinibandActive).arg(format::count(host.infinibandPorts, u"port")));
+            u"%1 of %2 active"_s.arg(host.infinibandActive()).arg(format::count(std::ssize(host.infiniband), u"port")));
     }
     if (host.bootTime)
         add(facts, u"Booted", format::age(now - *host.bootTime) + u" ago"_s);
@@ -117,15 +115,15 @@ void addNode(Facts& facts, const Node& node, Time now)
 {
     if (node.host)
         addHost(facts, *node.host, now);
-    QStringList labels;
-    for (const auto [key, value] : node.labels.asKeyValueRange())
-        labels << key + u'=' + value;
-    add(facts, u"Labels", labels.join(u' '));
+    add(facts, u"Labels", labelsInWords(node.labels));
     for (const ExporterStatus& exporter : node.exporters) {
         const QString state = exporter.error.isEmpty() ? u"every "_s + format::age(exporter.interval) : exporter.error;
         const QString skipped =
             exporter.badLines > 0 ? format::count(exporter.badLines, u"bad line") + u" skipped"_s : QString();
-        add(facts, u"Exporter", dotted({exporter.name, state, skipped}) + u'\n' + exporter.address);
+        add(facts, u"Exporter",
+            dotted({exporter.name, state,
+                    exporter.readAt ? u"read %1 ago"_s.arg(format::age(now - *exporter.readAt)) : QString(), skipped})
+                + u'\n' + exporter.address);
     }
 }
 
@@ -144,8 +142,10 @@ void addTotals(Facts& facts, const Summary& summary)
 
 Details describeDevice(const Node& node, const Device& device, Time now)
 {
-    Details details{
-        .title = node.placeName(device.slot), .subtitle = device.card->model, .device = Place{node.name, device.slot}};
+    Details details{.title = node.placeName(device.slot),
+                    .subtitle = device.card->model,
+                    .node = node.name,
+                    .device = Place{node.name, device.slot}};
     std::ranges::copy_if(node.faults, std::back_inserter(details.faults),
                          [&device](const Fault& fault) { return !fault.slot || fault.slot == device.slot; });
     if (device.state != DeviceState::Reporting) {
@@ -170,7 +170,7 @@ Details describeNode(const Node& node, Time now)
     for (const auto [model, count] : models.asKeyValueRange())
         makeUp << u"%1 × %2"_s.arg(QString::number(count), model);
 
-    Details details{.title = node.name, .subtitle = makeUp.join(u", "), .faults = node.faults};
+    Details details{.title = node.name, .subtitle = makeUp.join(u", "), .faults = node.faults, .node = node.name};
     for (Fault& fault : details.faults) {
         if (const Device* device = fault.slot ? node.deviceAt(*fault.slot) : nullptr)
             fault.summary = u"#%1: %2"_s.arg(QString::number(device->index()), fault.summary);
@@ -213,9 +213,10 @@ QString inWords(DeviceState state)
 
 QString ageOf(const Fault& fault, Time now)
 {
-    if (fault.ageUnknown && now - fault.since < 1min)
-        return u"age unknown"_s;
-    return (fault.ageUnknown ? u"≥ "_s : QString()) + format::age(now - fault.since);
+    const QString age = fault.ageUnknown && now - fault.since < 1min
+                            ? u"age unknown"_s
+                            : (fault.ageUnknown ? u"≥ "_s : QString()) + format::age(now - fault.since);
+    return dotted({fault.handling == Handling::None ? QString() : nameOf(fault.handling), age});
 }
 
 Details describePlace(const Node& node, std::optional<int> slot, Time now)

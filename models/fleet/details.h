@@ -20,6 +20,8 @@ struct Details
     /// What a tooltip has room for.
     std::vector<Fact> readings;
     std::vector<Fact> background;
+    /// Set where it is about one node, or one of its devices.
+    QString node;
     /// Set where it is about one device.
     std::optional<Place> device;
 
@@ -29,7 +31,7 @@ struct Details
 
 QString inWords(NodeState state);
 QString inWords(DeviceState state);
-/// "3 min", or "≥ 3 min" for a fault that was there before we were.
+/// "3 min", or "≥ 3 min" for a fault that was there before we were; after what has been done about it.
 QString ageOf(const Fault& fault, Time now);
 
 /// The device in that slot, or the node if there is none.

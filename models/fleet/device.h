@@ -43,6 +43,12 @@ inline bool isReplacement(const Card& now, const Card& before)
            && now.identity != before.serial && before.identity != now.serial;
 }
 
+/// Marks stored readings, so that those of a card are not taken for those of the one before it in the slot.
+inline quint16 tagOf(const QString& cardKey)
+{
+    return qChecksum(cardKey.toUtf8());
+}
+
 /// A MIG instance or a compute partition.
 struct Slice
 {
@@ -59,6 +65,17 @@ struct Limits
     double slowdown = 0;
     std::optional<double> memory;
     std::optional<double> power;
+    /// In a minute.
+    double pcieReplays = 0;
+};
+
+struct XidCount
+{
+    int code = 0;
+    /// 0 where only a gauge shows the code.
+    qint64 count = 0;
+
+    bool operator==(const XidCount&) const = default;
 };
 
 enum class DeviceState : quint8 { Reporting, Stale, NoAnswer, Vanished };
@@ -86,11 +103,32 @@ struct Device
     /// It is listed without any reading, and not for just one reply.
     bool isBlank = false;
     Time readAt;
+    /// How long a reading from its exporter stays present.
+    Duration freshFor{};
     /// As of readAt, however long ago that is.
     Readings lastReadings;
-    std::vector<int> xids;
+    std::vector<XidCount> xids;
+    /// A bit for each of its network ports.
+    quint64 portsListed = 0;
+    quint64 portsUp = 0;
     std::vector<Slice> slices;
+    /// It was put together from history, which keeps only the sum of its errors.
+    bool isPast = false;
+    std::optional<float> pastErrors;
     Limits limits;
+    /// What its incidents are filed under: its identity, or failing that its place.
+    QString cardKey;
+    /// tagOf(cardKey).
+    quint16 cardTag = 0;
+
+    void addXid(XidCount xid)
+    {
+        constexpr size_t mostCodes = 32;
+        if (const auto known = std::ranges::find(xids, xid.code, &XidCount::code); known != xids.end())
+            known->count = std::max(known->count, xid.count);
+        else if (xids.size() < mostCodes)
+            xids.push_back(xid);
+    }
 
     int index() const { return card->index.value_or(slot); }
 

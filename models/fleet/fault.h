@@ -48,17 +48,63 @@ enum class FaultKind : quint8 {
     ExporterDown,
     ExporterBusy,
     BadTarget,
+    RetiredPages,
+    MemoryDegrading,
+    Slowdown,
+    PcieReplays,
+    NvlinkErrors,
+    PortDown,
+    LinkDown,
+    ExporterFrozen,
+    HotterThanSiblings,
+    SlowerThanSiblings,
+    RackWarming,
+    OddDriver,
+    ClusterUnreachable,
 };
 
 template <>
 struct Names<FaultKind>
 {
     static constexpr std::array values{
-        "xid",           "remapped_rows",  "row_remap_failure", "ecc_uncorrected", "temperature", "memory_temperature",
-        "vendor_health", "device_missing", "no_readings",       "node_down",       "no_devices",  "exporter_down",
-        "exporter_busy", "bad_target",
+        "xid",           "remapped_rows",      "row_remap_failure",    "ecc_uncorrected",
+        "temperature",   "memory_temperature", "vendor_health",        "device_missing",
+        "no_readings",   "node_down",          "no_devices",           "exporter_down",
+        "exporter_busy", "bad_target",         "retired_pages",        "memory_degrading",
+        "slowdown",      "pcie_replays",       "nvlink_errors",        "port_down",
+        "link_down",     "exporter_frozen",    "hotter_than_siblings", "slower_than_siblings",
+        "rack_warming",  "odd_driver",         "cluster_unreachable",
     };
 };
+
+/// A device's faults of one family are signs of one trouble, and fold into one incident.
+enum class Family : quint8 {
+    None,
+    Bus,
+    Memory,
+    Heat,
+    Nvlink,
+    /// Follows from whatever else is wrong with the device.
+    SideEffect
+};
+
+template <>
+struct Names<Family>
+{
+    static constexpr std::array values{"none", "bus", "memory", "heat", "nvlink", "side_effect"};
+};
+
+/// What an operator has done about a fault. One that is silenced or resolved counts as a notice.
+enum class Handling : quint8 { None, Acknowledged, Silenced, Resolved };
+
+template <>
+struct Names<Handling>
+{
+    static constexpr std::array values{"open", "acknowledged", "silenced", "resolved"};
+};
+
+/// Counted from 1 in each cluster's store.
+using IncidentId = qint64;
 
 /// Something wrong with a node or one of its devices, now.
 struct Fault
@@ -74,6 +120,16 @@ struct Fault
     Time since;
     /// It was there at first contact, so it began at some time before `since`.
     bool ageUnknown = false;
+    /// When there was last a sign of it.
+    Time last;
+    /// Of events, such as Xids or errors, since it began. A lasting condition is one.
+    qint64 count = 1;
+    Family family = Family::None;
+    /// Set where it is a fault of a whole group of nodes, such as a rack.
+    QString group;
+    /// 0 until it is in one.
+    IncidentId incident = 0;
+    Handling handling = Handling::None;
 
     bool isSameAs(const Fault& other) const { return kind == other.kind && code == other.code && slot == other.slot; }
 };

@@ -1,8 +1,10 @@
 #include "models/fleet/fleet_view.h"
 
+#include "models/core/format.h"
 #include "models/core/text.h"
 
 #include <bitset>
+#include <set>
 
 namespace rackglass {
 namespace {
@@ -16,14 +18,8 @@ struct Admitted
 
 Cell cellOf(const Device& device, Layer layer)
 {
-    Cell cell{.health = device.health};
     const auto value = lastValue(device, layer);
-    switch (device.state) {
-    case DeviceState::Reporting: cell.state = value ? CellState::Value : CellState::NotExported; break;
-    case DeviceState::Stale: cell.state = CellState::Stale; break;
-    case DeviceState::NoAnswer: cell.state = CellState::NoAnswer; break;
-    case DeviceState::Vanished: cell.state = CellState::Vanished; break;
-    }
+    Cell cell{.state = stateOfCell(device.state, value.has_value()), .health = device.health};
     if (value)
         cell.value = float(*value);
     return cell;
@@ -51,8 +47,10 @@ public:
     void admit(const Node& node)
     {
         m_view.total.addNode(node);
-        for (const Fault& fault : node.faults)
-            m_view.total.addFault(fault);
+        for (const Fault& fault : node.faults) {
+            if (isFirstOfItsIncident(fault, m_counted))
+                m_view.total.addFault(fault);
+        }
 
         const bool nodeFits = m_options.filter.admitsNode(node);
         Admitted admitted{.node = &node};
@@ -83,6 +81,10 @@ public:
         for (const QString& name : std::as_const(names))
             addGroup(name, m_groups[name]);
 
+        // An incident can span groups.
+        m_view.summary.faults = {};
+        for (const Finding& finding : m_view.findings)
+            m_view.summary.addFault(*finding.fault);
         m_view.scale = scaleOf(m_view.layer, m_highestPower);
         // Nodes are first reached at slightly different times, which says nothing about what they had by then.
         std::ranges::stable_sort(m_view.findings, std::greater(), [](const Finding& finding) {
@@ -93,6 +95,14 @@ public:
     }
 
 private:
+    /// Faults come worst first. A silenced node's counts apart from the others of its incident.
+    bool isFirstOfItsIncident(const Fault& fault, std::set<std::pair<IncidentId, bool>>& seen) const
+    {
+        const bool folds = m_view.snapshot->incidents || m_view.snapshot->isPast;
+        return !folds || fault.incident == 0
+               || seen.emplace(fault.incident, fault.handling == Handling::Silenced).second;
+    }
+
     void addGroup(const QString& name, const std::vector<Admitted>& members)
     {
         FleetView::Group group{.name = name, .firstRow = int(m_view.rows.size()), .rowCount = int(members.size())};
@@ -107,6 +117,7 @@ private:
         if (group.columns == 0)
             group.columns = m_widestNode > 0 ? std::min(m_widestNode, usualDevices) : usualDevices;
 
+        m_countedInGroup.clear();
         for (const Admitted& member : members)
             addRow(group, member);
         m_view.summary.merge(group.summary);
@@ -135,9 +146,13 @@ private:
             }
         }
         for (const Fault& fault : node.faults) {
-            if (!fault.slot || member.slotsShown[*fault.slot]) {
+            if (fault.slot && !member.slotsShown[*fault.slot])
+                continue;
+            if (isFirstOfItsIncident(fault, m_countedInGroup))
                 group.summary.addFault(fault);
-                m_view.findings.push_back({&node, &fault});
+            if (isFirstOfItsIncident(fault, m_listed)) {
+                const auto& incidents = m_view.snapshot->incidents;
+                m_view.findings.push_back({&node, &fault, incidents ? incidents->find(fault.incident).get() : nullptr});
             }
         }
     }
@@ -145,11 +160,32 @@ private:
     FleetView& m_view;
     const ViewOptions& m_options;
     QHash<QString, std::vector<Admitted>> m_groups;
+    std::set<std::pair<IncidentId, bool>> m_counted, m_countedInGroup, m_listed;
     double m_highestPower = 0;
     int m_widestNode = 0;
 };
 
 } // namespace
+
+CellState stateOfCell(DeviceState state, bool hasValue)
+{
+    switch (state) {
+    case DeviceState::Reporting: return hasValue ? CellState::Value : CellState::NotExported;
+    case DeviceState::Stale: return CellState::Stale;
+    case DeviceState::NoAnswer: return CellState::NoAnswer;
+    case DeviceState::Vanished: break;
+    }
+    return CellState::Vanished;
+}
+
+QString Finding::summary() const
+{
+    if (incident && incident->isShared())
+        return incident->summary();
+    return fault->kind == FaultKind::Xid && fault->count > 1
+               ? u"%1 × %2"_s.arg(fault->summary, format::number(double(fault->count)))
+               : fault->summary;
+}
 
 QString Finding::id() const
 {

@@ -3,6 +3,7 @@
 #include "models/fleet/device_table.h"
 #include "models/fleet/filter.h"
 #include "models/fleet/grouping.h"
+#include "models/fleet/incident.h"
 #include "models/fleet/layer.h"
 #include "models/fleet/summary.h"
 
@@ -23,6 +24,8 @@ struct ViewOptions
 /// From least to most in need of being seen, which decides between cells that share a pixel.
 enum class CellState : quint8 { NoSlot, FilteredOut, NotExported, Waiting, Value, Stale, NoAnswer, Vanished };
 
+CellState stateOfCell(DeviceState state, bool hasValue);
+
 struct Cell
 {
     /// The last one for a stale cell; NaN where there is none.
@@ -36,8 +39,15 @@ struct Finding
 {
     const Node* node = nullptr;
     const Fault* fault = nullptr;
+    /// Where incidents are kept, it stands for all the faults of this one.
+    const Incident* incident = nullptr;
 
-    QString place() const { return node->placeName(fault->slot); }
+    QString place() const
+    {
+        return incident && incident->isShared() ? incident->place() : node->placeName(fault->slot);
+    }
+    QString summary() const;
+    QString action() const { return incident && incident->isShared() ? adviceFor(*incident, 1) : fault->action; }
     /// The same from one snapshot, and one run, to the next.
     QString id() const;
 };
@@ -72,6 +82,8 @@ struct FleetView
         return std::span(cells).subspan(size_t(rows[row].firstCell), size_t(groups[rows[row].group].columns));
     }
     std::optional<int> rowOf(const QString& nodeName) const;
+    /// What ages are counted up to.
+    Time nowBy(const Clock& clock) const { return snapshot->isPast ? snapshot->time : clock.now(); }
 
     SnapshotPointer snapshot;
     Layer layer{};

@@ -1,24 +1,95 @@
 #pragma once
 
+#include "models/core/result.h"
 #include "models/fleet/layer.h"
-#include "models/fleet/selection.h"
+#include "models/fleet/node.h"
+
+#include <functional>
+#include <span>
 
 namespace rackglass {
 
-/// The past readings that charts draw. Safe to call from any thread.
+/// What is kept of a reading. Those that change most come first, which makes them cheapest to store.
+enum class Channel : quint8 {
+    Power,
+    Utilization,
+    Temperature,
+    MemoryTemperature,
+    CoreClock,
+    MemoryUsed,
+    PcieReplayRate,
+    Errors,
+    MemoryTotal,
+    Status,
+    Card
+};
+
+inline constexpr size_t channelCount = size_t(Channel::Card) + 1;
+/// The metric of each channel that has one.
+inline constexpr std::array<std::pair<Channel, Metric>, 8> storedMetrics{{
+    {Channel::Temperature, Metric::Temperature},
+    {Channel::MemoryTemperature, Metric::MemoryTemperature},
+    {Channel::Power, Metric::Power},
+    {Channel::Utilization, Metric::Utilization},
+    {Channel::MemoryUsed, Metric::MemoryUsed},
+    {Channel::MemoryTotal, Metric::MemoryTotal},
+    {Channel::CoreClock, Metric::CoreClock},
+    {Channel::PcieReplayRate, Metric::PcieReplayRate},
+}};
+
+/// One slot at one moment, in the whole numbers that the window shows.
+struct StoredDevice
+{
+    /// Each is one more than its value, and 0 where that is absent.
+    std::array<qint32, channelCount> codes{};
+
+    static StoredDevice of(const Device& device);
+
+    std::optional<double> operator[](Channel channel) const
+    {
+        const qint32 code = codes[size_t(channel)];
+        return code > 0 ? std::optional<double>(code - 1) : std::nullopt;
+    }
+    std::optional<double> valueOn(Layer layer) const;
+    bool exists() const { return codes[size_t(Channel::Status)] > 0; }
+    bool isCard(quint16 tag) const { return (*this)[Channel::Card] == tag; }
+    Health health() const { return Health(std::min((codes[size_t(Channel::Status)] - 1) / 4, int(Health::Critical))); }
+    DeviceState state() const { return DeviceState((codes[size_t(Channel::Status)] - 1) % 4); }
+};
+
+/// A node at one moment or, once thinned, over a few minutes.
+struct Sample
+{
+    Time time;
+    /// How long it stands if no other follows.
+    Duration lasts{};
+    NodeState state{};
+    Health ownHealth{};
+    bool isThinned = false;
+    /// By slot; once thinned, each slot's minimum and then its maximum.
+    std::span<const StoredDevice> cells;
+
+    int width() const { return int(cells.size()) / (isThinned ? 2 : 1); }
+    const StoredDevice& low(int slot) const { return cells[size_t(isThinned ? 2 * slot : slot)]; }
+    const StoredDevice& high(int slot) const { return cells[size_t(isThinned ? (2 * slot) + 1 : slot)]; }
+};
+
+/// Past readings. Safe to call from any thread, but it reads the disk.
 class History
 {
 public:
-    struct Point
-    {
-        Time time;
-        double value = 0;
-    };
-    /// Readings with no outage between them, oldest first.
-    using Run = std::vector<Point>;
+    static constexpr Duration thinnedStep = 5min;
+
+    enum class Detail : quint8 { Finest, Thinned };
+
+    /// `node` is a position in the list that was asked for. Returns whether to go on.
+    using Visitor = std::function<bool(int node, const Sample& sample)>;
 
     virtual ~History() = default;
-    virtual std::vector<Run> runs(const Place& place, Layer layer) const = 0;
+    /// Visits each node's samples in order of time, from a little before `from`: up to the one that stands then.
+    virtual Result<> scan(const QStringList& nodes, Time from, Time to, Detail detail, const Visitor& visit) const = 0;
 };
+
+using HistoryPointer = std::shared_ptr<const History>;
 
 } // namespace rackglass

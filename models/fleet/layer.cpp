@@ -41,7 +41,7 @@ std::optional<double> lastValue(const Device& device, Layer layer)
     switch (layer) {
     case Layer::Temperature: return readings[Metric::Temperature];
     case Layer::Power: return readings[Metric::Power];
-    case Layer::Errors: return errorCount(device);
+    case Layer::Errors: return device.isPast ? std::optional<double>(device.pastErrors) : errorCount(device);
     case Layer::Utilization: return readings[Metric::Utilization];
     case Layer::Memory: break;
     }

@@ -1,4 +1,5 @@
 #include "models/fleet/live_view.h"
+#include "models/fleet/rewind.h"
 
 #include <QtConcurrentRun>
 
@@ -8,14 +9,21 @@ LiveView::LiveView(QObject* parent)
     : QObject(parent)
     , m_snapshot(std::make_shared<Snapshot>())
     , m_view(FleetView::build(m_snapshot, m_options))
+    , m_build([this](ViewPointer view) { take(std::move(view)); })
 {
-    connect(&m_build, &QFutureWatcherBase::finished, this, &LiveView::finishBuild);
 }
 
 void LiveView::setSnapshot(SnapshotPointer snapshot)
 {
     m_snapshot = std::move(snapshot);
-    rebuild();
+    if (!m_moment)
+        rebuild();
+}
+
+void LiveView::setMoment(std::optional<Time> moment)
+{
+    if (std::exchange(m_moment, moment) != moment)
+        rebuild();
 }
 
 void LiveView::setLayer(Layer layer)
@@ -44,18 +52,14 @@ void LiveView::setTableOrder(std::optional<table::Order> order)
 
 void LiveView::rebuild()
 {
-    // One build at a time; whatever changes meanwhile goes into the next.
-    m_isOutdated = std::exchange(m_isBuilding, true);
-    if (!m_isOutdated)
-        m_build.setFuture(QtConcurrent::run(&FleetView::build, m_snapshot, m_options));
+    m_build.run([snapshot = m_snapshot, options = m_options, moment = m_moment](const auto&) {
+        return FleetView::build(moment ? rewound(*snapshot, *moment) : snapshot, options);
+    });
 }
 
-void LiveView::finishBuild()
+void LiveView::take(ViewPointer view)
 {
-    ViewPointer old = std::exchange(m_view, m_build.result());
-    m_isBuilding = false;
-    if (m_isOutdated)
-        rebuild();
+    ViewPointer old = std::exchange(m_view, std::move(view));
     Q_EMIT changed();
     // The old view holds the last reference to thousands of nodes. Let another thread free them.
     QThreadPool::globalInstance()->start([old = std::move(old)] {});

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "models/core/latest_job.h"
 #include "models/fleet/fleet_view.h"
-
-#include <QFutureWatcher>
 
 namespace rackglass {
 
@@ -18,6 +17,9 @@ public:
     const ViewPointer& view() const { return m_view; }
 
     void setSnapshot(SnapshotPointer snapshot);
+    /// Shows the fleet as it was then, or live again.
+    void setMoment(std::optional<Time> moment);
+    std::optional<Time> moment() const { return m_moment; }
     void setLayer(Layer layer);
     void setFilter(Filter filter);
     void setGrouping(std::optional<Grouping> grouping);
@@ -28,14 +30,13 @@ Q_SIGNALS:
 
 private:
     void rebuild();
-    void finishBuild();
+    void take(ViewPointer view);
 
     SnapshotPointer m_snapshot;
     ViewOptions m_options;
     ViewPointer m_view;
-    QFutureWatcher<ViewPointer> m_build;
-    bool m_isBuilding = false;
-    bool m_isOutdated = false;
+    std::optional<Time> m_moment;
+    LatestJob<ViewPointer> m_build;
 };
 
 } // namespace rackglass

@@ -25,9 +25,24 @@ bool isPossible(Metric metric, double value)
     case Metric::CoreClock: return within(1, 10'000);
     case Metric::RemappedCorrectable:
     case Metric::RemappedUncorrectable:
+    case Metric::RetiredCorrectable:
+    case Metric::RetiredUncorrectable:
+    case Metric::RetirementPending:
     case Metric::RemapPending: return countUpTo(50'000);
     case Metric::RemapFailure: return countUpTo(1);
+    case Metric::EccUncorrectedLifetime:
     case Metric::EccUncorrected: return countUpTo(2e9);
+    case Metric::EccCorrected:
+    case Metric::PcieReplays:
+    case Metric::NvlinkFlitErrors:
+    case Metric::NvlinkDataErrors:
+    case Metric::NvlinkReplays:
+    case Metric::NvlinkRecoveries: return countUpTo(1e13) && value != 0xffffffff;
+    case Metric::PcieReplayRate: return within(0, 1e13);
+    case Metric::PcieGeneration: return value > 0 && countUpTo(7);
+    case Metric::PcieWidth: return value > 0 && countUpTo(32);
+    case Metric::Energy: return within(1, 1e13);
+    case Metric::Throttle: return countUpTo(double(Throttle::PowerBrake));
     case Metric::VendorHealth: return countUpTo(2);
     }
     return false;

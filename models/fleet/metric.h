@@ -24,6 +24,11 @@ enum class Metric : quint8 {
     MemoryLimit,
     /// Degrees left before the operating limit.
     TemperatureMargin,
+    /// The best that its PCIe link can do, since an idle link trains down.
+    PcieGeneration,
+    PcieWidth,
+    /// Since the driver was loaded, so a fall shows a reload or a reboot.
+    Energy,
     /// From here on, more is worse.
     RemappedCorrectable,
     RemappedUncorrectable,
@@ -33,7 +38,24 @@ enum class Metric : quint8 {
     EccUncorrected,
     /// The vendor's own verdict: 0 healthy, 1 degraded, 2 failed.
     VendorHealth,
+    EccUncorrectedLifetime,
+    EccCorrected,
+    RetiredCorrectable,
+    RetiredUncorrectable,
+    RetirementPending,
+    PcieReplays,
+    /// Worked out by the fault rules.
+    PcieReplayRate,
+    NvlinkFlitErrors,
+    NvlinkDataErrors,
+    NvlinkReplays,
+    NvlinkRecoveries,
+    /// A Throttle.
+    Throttle,
 };
+
+/// The worst reason for which a device holds its clocks down.
+enum class Throttle : quint8 { None, PowerCap, SoftwareThermal, Hardware, HardwareThermal, PowerBrake };
 
 template <>
 struct Names<Metric>
@@ -53,12 +75,27 @@ struct Names<Metric>
         "slowdown_limit_c",
         "memory_limit_c",
         "temperature_margin_c",
+        "pcie_generation",
+        "pcie_width",
+        "energy_j",
         "remapped_rows_correctable",
         "remapped_rows_uncorrectable",
         "row_remap_pending",
         "row_remap_failure",
         "ecc_uncorrected",
         "vendor_health",
+        "ecc_uncorrected_lifetime",
+        "ecc_corrected",
+        "retired_pages_correctable",
+        "retired_pages_uncorrectable",
+        "page_retirement_pending",
+        "pcie_replays",
+        "pcie_replays_per_min",
+        "nvlink_flit_errors",
+        "nvlink_data_errors",
+        "nvlink_replays",
+        "nvlink_recoveries",
+        "throttle",
     };
 };
 

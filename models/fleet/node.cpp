@@ -4,6 +4,20 @@
 
 namespace rackglass {
 
+QString labelsInWords(const Labels& labels)
+{
+    QStringList words;
+    for (const auto [key, value] : labels.asKeyValueRange())
+        words << key + u'=' + value;
+    return words.join(u' ');
+}
+
+Labels commonTo(Labels labels, const Labels& others)
+{
+    labels.removeIf([&others](Labels::iterator label) { return others.value(label.key()) != label.value(); });
+    return labels;
+}
+
 const Device* Node::deviceAt(int slot) const
 {
     const auto found = std::ranges::find(devices, slot, &Device::slot);
@@ -18,6 +32,19 @@ Health Node::ownHealth() const
             worst = std::max(worst, healthWith(fault.severity));
     }
     return worst;
+}
+
+void Node::settleHealth()
+{
+    for (Device& device : devices) {
+        device.health = device.state == DeviceState::Reporting && device.hasAnyReading() ? Health::Ok : Health::Unknown;
+        for (const Fault& fault : faults) {
+            if (fault.slot == device.slot)
+                device.health = std::max(device.health, healthWith(fault.severity));
+        }
+    }
+    if (faults.size() > 1)
+        std::ranges::stable_sort(faults, std::greater(), &Fault::severity);
 }
 
 QString Node::placeName(std::optional<int> slot) const

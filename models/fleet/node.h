@@ -8,6 +8,10 @@ namespace rackglass {
 
 using Labels = QMap<QString, QString>;
 
+/// "rack=r03 hall=b".
+QString labelsInWords(const Labels& labels);
+Labels commonTo(Labels labels, const Labels& others);
+
 /// The machine around the devices.
 struct Host
 {
@@ -18,6 +22,14 @@ struct Host
         double availableMib = 0;
     };
 
+    struct Link
+    {
+        /// "mlx5_0/1".
+        QString name;
+        bool isUp = false;
+        std::optional<double> timesDowned;
+    };
+
     int cpuCount = 0;
     /// Between the last two polls, so absent after the first.
     std::optional<double> cpuPercent;
@@ -25,9 +37,10 @@ struct Host
     std::optional<double> memoryUsedMib;
     std::optional<double> memoryTotalMib;
     std::optional<Disk> fullestDisk;
-    int infinibandPorts = 0;
-    int infinibandActive = 0;
+    std::vector<Link> infiniband;
     std::optional<Time> bootTime;
+
+    int infinibandActive() const { return int(std::ranges::count(infiniband, true, &Link::isUp)); }
 };
 
 enum class ExporterState : quint8 {
@@ -58,6 +71,23 @@ struct ExporterStatus
     QString error;
     int badLines = 0;
     Duration interval{};
+    /// Of its last good reply.
+    std::optional<Time> readAt;
+    /// Its number in the source, by which to ask for its raw reply.
+    size_t id = 0;
+};
+
+/// What polling a node says about the way to it.
+struct Reach
+{
+    /// When it last gave any sign of life, be it a refusal.
+    std::optional<Time> contactAt;
+    /// When its latest run of missed polls began.
+    std::optional<Time> missingSince;
+    /// The oldest of its exporters' latest polls that met only silence.
+    std::optional<Time> silenceAt;
+    /// This machine has no route to it.
+    bool hasNoRoute = false;
 };
 
 enum class NodeState : quint8 { Pending, Up, Down, NoDevices, Stale };
@@ -83,6 +113,7 @@ struct Node
     std::vector<Device> devices;
     std::shared_ptr<const Host> host;
     std::vector<ExporterStatus> exporters;
+    Reach reach;
     /// Worst first.
     std::vector<Fault> faults;
 
@@ -91,11 +122,17 @@ struct Node
     Health ownHealth() const;
     /// The worse of the node's own health and that of `device`, which may be null.
     Health healthAt(const Device* device) const { return std::max(ownHealth(), device ? device->health : Health::Ok); }
+    /// Sets each device's health from its state and its faults, and puts the worst faults first.
+    void settleHealth();
+
     /// "gpu-021 #3", or just the name without a slot.
     QString placeName(std::optional<int> slot) const;
 };
 
 using NodePointer = std::shared_ptr<const Node>;
+
+class History;
+class IncidentList;
 
 /// The fleet at one moment. Nodes that did not change are shared with the snapshot before.
 struct Snapshot
@@ -103,6 +140,11 @@ struct Snapshot
     Time time;
     /// In natural order of name.
     std::vector<NodePointer> nodes;
+    /// Both are null where it was polled just once.
+    std::shared_ptr<const IncidentList> incidents;
+    std::shared_ptr<const History> history;
+    /// It was put together from history.
+    bool isPast = false;
 
     const Node* find(const QString& name) const;
 };

@@ -39,6 +39,19 @@ struct HttpRequest
     Credentials credentials;
     Duration connectTimeout = 3s;
     Duration timeout = 5s;
+    /// JSON to POST. Such a request follows no redirect.
+    std::string body;
+    /// Through the proxy that the environment names, if any.
+    bool mayUseProxy = false;
+};
+
+/// What a request found at the other end.
+enum class Contact : quint8 {
+    /// Something, if only a refusal.
+    Made,
+    Silence,
+    /// This machine has no route there.
+    NoRoute,
 };
 
 struct HttpReply
@@ -51,6 +64,7 @@ struct HttpReply
     QString error;
     /// Something took the request, whatever came of it.
     bool wasDelivered = false;
+    Contact contact = Contact::Made;
 };
 
 } // namespace rackglass

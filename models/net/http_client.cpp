@@ -35,7 +35,7 @@ HttpClient::HttpClient(Options options)
 {
 }
 
-void HttpClient::get(size_t channel, std::shared_ptr<const HttpRequest> request, Handler handler)
+void HttpClient::send(size_t channel, std::shared_ptr<const HttpRequest> request, Handler handler)
 {
     Call call{.channel = channel, .request = std::move(request), .handler = std::move(handler)};
     const HttpRequest& wanted = *call.request;
@@ -49,7 +49,7 @@ void HttpClient::get(size_t channel, std::shared_ptr<const HttpRequest> request,
                                call.addresses = *addresses;
                                enqueue(std::move(call));
                            } else {
-                               call.handler({.error = addresses.error()});
+                               call.handler({.error = addresses.error(), .contact = Contact::Silence});
                            }
                        });
 }
@@ -85,7 +85,7 @@ void HttpClient::finish(CURL* handle, CURLcode code)
     }
 
     HttpReply reply = transfer->reply(code);
-    if (reply.status / 100 == 3) {
+    if (reply.status / 100 == 3 && call.request->body.empty()) {
         follow(std::move(call), transfer->redirect(), reply);
     } else {
         if (call.redirects > 0 && (reply.status == 401 || reply.status == 403)) {

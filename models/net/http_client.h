@@ -10,7 +10,7 @@
 
 namespace rackglass {
 
-/// Runs any number of GET requests side by side on the calling thread, and never blocks it.
+/// Runs any number of requests side by side on the calling thread, and never blocks it.
 class HttpClient
 {
 public:
@@ -28,7 +28,7 @@ public:
 
     /// Calls `handler` once, later, unless the client is destroyed first. Each thing that is polled should have its
     /// own `channel`, counted from 0: its connection then stays open, as far as maxSockets allows.
-    void get(size_t channel, std::shared_ptr<const HttpRequest> request, Handler handler);
+    void send(size_t channel, std::shared_ptr<const HttpRequest> request, Handler handler);
 
 private:
     struct Call

@@ -46,12 +46,13 @@ QString describeStatus(int status)
 Transfer::Transfer(const std::string& caFile, size_t& oversize)
     : m_handle(curl_easy_init())
     , m_headers(curl_slist_append(nullptr, "Accept: text/plain;version=0.0.4,*/*;q=0.1"))
+    , m_postHeaders(curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"), "Expect:"))
     , m_oversize(oversize)
 {
     curl_easy_setopt(m_handle, CURLOPT_WRITEFUNCTION, &Transfer::receive);
     curl_easy_setopt(m_handle, CURLOPT_WRITEDATA, this);
     curl_easy_setopt(m_handle, CURLOPT_ERRORBUFFER, m_detail.data());
-    curl_easy_setopt(m_handle, CURLOPT_HTTPHEADER, m_headers);
+
     curl_easy_setopt(m_handle, CURLOPT_USERAGENT, "Rackglass/" RACKGLASS_VERSION);
     curl_easy_setopt(m_handle, CURLOPT_ACCEPT_ENCODING, "gzip");
     curl_easy_setopt(m_handle, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -59,8 +60,6 @@ Transfer::Transfer(const std::string& caFile, size_t& oversize)
     curl_easy_setopt(m_handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(m_handle, CURLOPT_BUFFERSIZE, 64L << 10);
     curl_easy_setopt(m_handle, CURLOPT_MAXFILESIZE, long(maxReplyBytes));
-    // A workstation's http_proxy leads to the internet, not to the cluster, and would see the credentials.
-    curl_easy_setopt(m_handle, CURLOPT_PROXY, "");
 
     if (!caFile.empty()) {
         curl_easy_setopt(m_handle, CURLOPT_CAINFO, caFile.c_str());
@@ -75,12 +74,13 @@ Transfer::~Transfer()
 {
     curl_easy_cleanup(m_handle);
     curl_slist_free_all(m_headers);
+    curl_slist_free_all(m_postHeaders);
     curl_slist_free_all(m_addresses);
 }
 
 void Transfer::prepare(const HttpRequest& request, const Addresses& addresses, bool keepConnection)
 {
-    const auto& [address, credentials, connectTimeout, timeout] = request;
+    const auto& [address, credentials, connectTimeout, timeout, body, mayUseProxy] = request;
     m_timeout = timeout;
     curl_slist_free_all(std::exchange(m_addresses, nullptr));
     if (address.needsLookup) {
@@ -89,6 +89,13 @@ void Transfer::prepare(const HttpRequest& request, const Addresses& addresses, b
     }
     curl_easy_setopt(m_handle, CURLOPT_URL, address.url.c_str());
     curl_easy_setopt(m_handle, CURLOPT_RESOLVE, m_addresses);
+    // A workstation's http_proxy leads to the internet, not to the cluster, and would see the credentials.
+    curl_easy_setopt(m_handle, CURLOPT_PROXY, mayUseProxy ? nullptr : "");
+    curl_easy_setopt(m_handle, CURLOPT_HTTPHEADER, body.empty() ? m_headers : m_postHeaders);
+    if (body.empty())
+        curl_easy_setopt(m_handle, CURLOPT_HTTPGET, 1L);
+    else
+        curl_easy_setopt(m_handle, CURLOPT_POSTFIELDS, body.c_str());
     curl_easy_setopt(m_handle, CURLOPT_CONNECTTIMEOUT_MS, long(connectTimeout.count()));
     curl_easy_setopt(m_handle, CURLOPT_TIMEOUT_MS, long(timeout.count()));
     curl_easy_setopt(m_handle, CURLOPT_FORBID_REUSE, keepConnection ? 0L : 1L);
@@ -119,12 +126,29 @@ size_t Transfer::receive(const char* data, size_t size, size_t count, void* self
 HttpReply Transfer::reply(CURLcode code) const
 {
     if (code != CURLE_OK)
-        return {.error = describe(code), .wasDelivered = infoOf<long>(m_handle, CURLINFO_REQUEST_SIZE) > 0};
+        return {.error = describe(code),
+                .wasDelivered = infoOf<long>(m_handle, CURLINFO_REQUEST_SIZE) > 0,
+                .contact = contact(code)};
     const int status = int(infoOf<long>(m_handle, CURLINFO_RESPONSE_CODE));
     return {.status = status,
             .body = m_body,
             .error = status / 100 == 2 ? QString() : describeStatus(status),
             .wasDelivered = true};
+}
+
+Contact Transfer::contact(CURLcode code) const
+{
+    const long cause = infoOf<long>(m_handle, CURLINFO_OS_ERRNO);
+    if (code == CURLE_COULDNT_CONNECT) {
+        if (cause == ENETUNREACH || cause == ENETDOWN || cause == EADDRNOTAVAIL)
+            return Contact::NoRoute;
+        return cause == ECONNREFUSED ? Contact::Made : Contact::Silence;
+    }
+    // A connection that was kept open takes a request whether or not anything is still at its other end.
+    const bool hasConnected =
+        infoOf<long>(m_handle, CURLINFO_NUM_CONNECTS) > 0 && infoOf<long>(m_handle, CURLINFO_REQUEST_SIZE) > 0;
+    const bool isLost = code == CURLE_OPERATION_TIMEDOUT || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR;
+    return isLost && !hasConnected && cause != ECONNRESET ? Contact::Silence : Contact::Made;
 }
 
 QUrl Transfer::redirect() const

@@ -29,9 +29,11 @@ public:
 private:
     static size_t receive(const char* data, size_t size, size_t count, void* self);
     QString describe(CURLcode code) const;
+    Contact contact(CURLcode code) const;
 
     CURL* m_handle;
     curl_slist* m_headers;
+    curl_slist* m_postHeaders;
     curl_slist* m_addresses = nullptr;
     std::array<char, CURL_ERROR_SIZE> m_detail{};
     std::string m_body;

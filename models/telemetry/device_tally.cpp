@@ -7,8 +7,6 @@
 namespace rackglass {
 namespace {
 
-constexpr size_t maxXidsPerDevice = 32;
-
 /// The 3 of "3g.40gb": how many compute units a MIG instance has.
 double computeShare(const Slice& slice)
 {
@@ -68,22 +66,24 @@ void DeviceTally::add(const ScrapePlan::Row& row, double value)
         else if (rule.onSlice == OnSlice::Own)
             m_slices[row.slice].offer(*metric, value, rank);
     } else if (std::get<Signal>(rule.target) == Signal::XidCode) {
-        addXid(value);
+        addXid(value, 0);
     } else if (std::get<Signal>(rule.target) == Signal::XidCount) {
-        addXid(value > 0 ? row.xid : value);
+        addXid(value > 0 ? row.number : value, value);
+    } else if (std::get<Signal>(rule.target) == Signal::PortUp && row.number < 64 && (value == 0 || value == 1)) {
+        m_device.portsListed |= quint64(1) << row.number;
+        m_device.portsUp |= quint64(value) << row.number;
     }
 }
 
-void DeviceTally::addXid(double code)
+void DeviceTally::addXid(double code, double count)
 {
     if (code < 0 || code >= std::numeric_limits<quint16>::max() || code != std::floor(code)) {
         m_device.isXidUnreadable = true;
         return;
     }
     m_device.exportsXids = true;
-    std::vector<int>& xids = m_device.xids;
-    if (code > 0 && xids.size() < maxXidsPerDevice && std::ranges::find(xids, int(code)) == xids.end())
-        xids.push_back(int(code));
+    if (code > 0)
+        m_device.addXid({int(code), qint64(std::min(count, 1e13))});
 }
 
 void DeviceTally::addUpSlices()

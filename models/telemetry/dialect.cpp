@@ -36,6 +36,16 @@ std::optional<double> SeriesRule::convert(double raw) const
 {
     if (!std::isfinite(raw) || holds(dialect->sentinels, raw) || holds(sentinels, raw))
         return std::nullopt;
+    if (!bits.empty()) {
+        if (raw < 0 || raw > 0xffff)
+            return std::nullopt;
+        const auto set = std::ranges::find_if(bits, [raw](const auto& bit) { return quint32(raw) & bit.first; });
+        return set == bits.end() ? 0 : set->second;
+    }
+    if (!steps.empty()) {
+        const auto reached = std::ranges::find_if(steps, [raw](const auto& step) { return raw >= step.first; });
+        return reached == steps.end() ? 0 : reached->second;
+    }
     if (values.empty())
         return raw * multiply / divide;
     const auto found = std::ranges::find(values, raw, &std::pair<double, double>::first);

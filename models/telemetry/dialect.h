@@ -20,12 +20,14 @@ enum class Signal : quint8 {
     XidCode,
     /// The value counts events of the code in the xid label.
     XidCount,
+    /// The port that the rule's `per` label numbers is up (1) or down (0).
+    PortUp,
 };
 
 template <>
 struct Names<Signal>
 {
-    static constexpr std::array values{"identity", "index", "xid_code", "xid_count"};
+    static constexpr std::array values{"identity", "index", "xid_code", "xid_count", "port_up"};
 };
 
 enum class HostField : quint8 {
@@ -39,15 +41,17 @@ enum class HostField : quint8 {
     DiskFree,
     DiskAvailable,
     InfinibandActive,
+    InfinibandDowned,
 };
 
 template <>
 struct Names<HostField>
 {
     static constexpr std::array values{
-        "host_cpu_idle_s",         "host_cpu_busy_s",           "host_load",          "host_boot_time_s",
-        "host_memory_total_mib",   "host_memory_available_mib", "host_disk_size_mib", "host_disk_free_mib",
-        "host_disk_available_mib", "host_infiniband_active",
+        "host_cpu_idle_s",        "host_cpu_busy_s",        "host_load",
+        "host_boot_time_s",       "host_memory_total_mib",  "host_memory_available_mib",
+        "host_disk_size_mib",     "host_disk_free_mib",     "host_disk_available_mib",
+        "host_infiniband_active", "host_infiniband_downed",
     };
 };
 
@@ -82,13 +86,17 @@ struct SeriesRule
     double divide = 1;
     /// If given, the only values that count, and what each stands for.
     std::vector<std::pair<double, double>> values;
+    /// If given, the value is a mask: the first of these bits that is set says what it stands for, and none means 0.
+    std::vector<std::pair<quint32, double>> bits;
+    /// If given, the first of these that the value reaches says what it stands for, and none means 0.
+    std::vector<std::pair<double, double>> steps;
     /// Besides the dialect's.
     std::vector<double> sentinels;
     OnSlice onSlice = OnSlice::Board;
     LabelValues where;
     LabelValues unless;
-    /// The label that tells a host's rows apart.
-    std::string per;
+    /// The labels that tell a host's rows, or a device's ports, apart.
+    std::vector<std::string> per;
 
     /// In our units; none for a sentinel.
     std::optional<double> convert(double raw) const;

@@ -21,18 +21,22 @@ SeriesRule readRule(const Json& json, const Dialect& dialect)
 {
     SeriesRule rule{.dialect = &dialect, .rank = int(dialect.rules.size())};
     QString target;
+    Json per = Json::array();
     JsonFields(json)
         .required("names", rule.names)
         .required("as", target)
         .optional("multiply", rule.multiply)
         .optional("divide", rule.divide)
         .optional("values", rule.values)
+        .optional("bits", rule.bits)
+        .optional("steps", rule.steps)
         .optional("sentinels", rule.sentinels)
         .optional("on_slice", rule.onSlice)
         .optional("where", rule.where)
         .optional("unless", rule.unless)
-        .optional("per", rule.per)
+        .optional("per", per)
         .finish();
+    rule.per = per.is_string() ? LabelNames{per.get<std::string>()} : per.get<LabelNames>();
     rule.target = targetNamed(target);
     if (!dialect.vendor && !std::holds_alternative<HostField>(rule.target))
         throw std::invalid_argument("a dialect that reads devices needs a \"vendor\"");

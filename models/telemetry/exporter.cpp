@@ -106,6 +106,11 @@ Result<Scrape> Exporter::understand(const HttpReply& reply)
 Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double phase)
 {
     m_firstAskedAt = m_firstAskedAt.value_or(askedAt);
+    const bool isSilent = reply.contact != Contact::Made;
+    m_reach = {.contactAt = isSilent ? m_reach.contactAt : now,
+               .missingSince = m_reach.missingSince,
+               .silenceAt = isSilent ? std::optional(askedAt) : std::nullopt,
+               .hasNoRoute = reply.contact == Contact::NoRoute};
     if (adaptTo(reply))
         return now;
     m_wasDelivered = reply.wasDelivered;
@@ -113,6 +118,7 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
     if (reply.status == 429 && m_isExpected) {
         // Another client had its turn just before ours. The exporter is alive, then.
         m_misses = 0;
+        m_reach.missingSince.reset();
         m_error = reply.error;
         const Duration backOff = m_settings.once ? 0s : std::min(m_busyReplies, 4) * politeGap / 2;
         ++m_busyReplies;
@@ -122,8 +128,10 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
     auto scrape = understand(reply);
     if (!scrape) {
         m_error = scrape.error();
-        if (++m_misses == 1)
+        if (++m_misses == 1) {
+            m_reach.missingSince = now;
             makeRequest();
+        }
         return now + retryDelay();
     }
 
@@ -135,6 +143,7 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
     m_isExpected = true;
     m_misses = m_busyReplies = 0;
     m_error.clear();
+    m_reach.missingSince.reset();
     if (isNews)
         makeRequest();
     return std::max(nextRegularPoll(askedAt, wasRegular ? 0 : phase), now + (interval() / 5));
@@ -154,7 +163,7 @@ Time Exporter::nextRegularPoll(Time askedAt, double phase) const
 
 Duration Exporter::retryDelay() const
 {
-    const bool needsRest = m_wasDelivered && m_dialect && m_dialect->jitter > 0;
+    const bool needsRest = m_wasDelivered && isRationed();
     if (m_misses >= missesForVerdict) {
         const Duration doubled = interval() * (1 << std::min(m_misses - missesForVerdict, 10));
         const Duration delay = std::max(std::min(doubled, longestBackOff), interval());
@@ -165,10 +174,15 @@ Duration Exporter::retryDelay() const
     return needsRest ? politeGap : std::min(interval(), politeGap);
 }
 
+Duration Exporter::freshFor() const
+{
+    return (3 * interval()) + m_request->timeout;
+}
+
 bool Exporter::isStale(Time now) const
 {
     const auto since = m_readAt ? m_readAt : m_firstAskedAt;
-    return since && now - *since > (3 * interval()) + m_request->timeout;
+    return since && now - *since > freshFor();
 }
 
 ExporterState Exporter::state(Time now) const
@@ -189,7 +203,9 @@ ExporterStatus Exporter::status(Time now) const
             .state = state(now),
             .error = m_error,
             .badLines = m_scrape.badLines,
-            .interval = interval()};
+            .interval = interval(),
+            .readAt = m_readAt,
+            .id = m_id};
 }
 
 } // namespace rackglass

@@ -12,6 +12,8 @@ struct PollSettings
     /// None leaves it to the dialect.
     std::optional<Duration> timeout;
     Credentials credentials;
+    /// Polls that fall due within one tick go out together, which costs far less than waking for each.
+    Duration tick = 100ms;
     /// Stop once every node has its verdict.
     bool once = false;
 };
@@ -37,6 +39,12 @@ public:
     ExporterState state(Time now) const;
     ExporterStatus status(Time now) const;
     bool isStale(Time now) const;
+    Duration freshFor() const;
+    /// Of this exporter alone.
+    const Reach& reach() const { return m_reach; }
+    /// It limits how often it is asked, by all its clients together.
+    bool isRationed() const { return m_dialect && m_dialect->jitter > 0; }
+    void setId(size_t id) { m_id = id; }
     /// Its absence is news: it was listed, or it has been found.
     bool isExpected() const { return m_isExpected; }
     /// Known by its replies, or else by its port, to report no devices.
@@ -86,6 +94,8 @@ private:
     bool m_missWasEmpty = false;
     bool m_wasDelivered = false;
     QString m_error;
+    Reach m_reach;
+    size_t m_id = 0;
 };
 
 } // namespace rackglass

@@ -7,17 +7,16 @@
 namespace rackglass {
 namespace {
 
-/// Polls that fall due within one tick go out together, which costs far less than waking for each.
-constexpr Duration tickLength = 100ms;
 /// How long before looking again for further exporters on a node whose devices have been found.
 constexpr Duration rediscovery = 10min;
 
 } // namespace
 
 ExporterSource::ExporterSource(const Inventory& inventory, PollSettings settings, HttpClient::Options http,
-                               const Dialects& dialects, const Clock& clock)
+                               const Dialects& dialects, Memories recalled, const Clock& clock)
     : m_settings(std::move(settings))
     , m_clock(clock)
+    , m_recalled(std::move(recalled))
     , m_http(std::move(http))
 {
     const Time now = m_clock.now();
@@ -28,6 +27,7 @@ ExporterSource::ExporterSource(const Inventory& inventory, PollSettings settings
         const size_t exporters = m_hosts.emplace_back(entry, dialects, m_settings).exporterCount();
         for (size_t exporter = 0; exporter < exporters; ++exporter) {
             m_schedule.emplace(now, m_channels.size());
+            m_hosts.back().exporter(exporter).setId(m_channels.size());
             m_channels.push_back({.host = host, .exporter = exporter});
         }
         m_changedHosts.insert(m_changedHosts.end(), host);
@@ -51,19 +51,44 @@ Source::Changes ExporterSource::takeChanges()
     const Time now = m_clock.now();
     Changes changes{.nodes = std::exchange(m_badTargets, {})};
     for (const size_t host : std::exchange(m_changedHosts, {}))
-        m_hosts[host].takeChanges(changes, now);
+        m_hosts[host].takeChanges(changes, m_recalled, now);
     return changes;
+}
+
+void ExporterSource::retryBy(Time time)
+{
+    bringForward(time, [this](size_t channel) { return exporterOf(channel).reach().silenceAt.has_value(); });
+}
+
+void ExporterSource::capture(size_t exporter, std::function<void(Result<QByteArray>)> receive)
+{
+    m_captures.emplace(exporter, std::move(receive));
+    bringForward(m_clock.now(),
+                 [&](size_t channel) { return channel == exporter && !exporterOf(channel).isRationed(); });
+}
+
+Exporter& ExporterSource::exporterOf(size_t channel)
+{
+    return m_hosts[m_channels[channel].host].exporter(m_channels[channel].exporter);
+}
+
+void ExporterSource::bringForward(Time time, const std::function<bool(size_t)>& isChosen)
+{
+    for (auto old = std::exchange(m_schedule, {}); !old.empty(); old.pop()) {
+        const auto [due, channel] = old.top();
+        m_schedule.emplace(isChosen(channel) ? std::min(due, time) : due, channel);
+    }
 }
 
 void ExporterSource::tick()
 {
-    m_timer.setInterval(m_settings.once ? 10ms : tickLength);
+    m_timer.setInterval(m_settings.once ? 10ms : m_settings.tick);
     const Time now = m_clock.now();
     while (!m_schedule.empty() && m_schedule.top().first <= now) {
         const auto [due, channel] = m_schedule.top();
         m_schedule.pop();
         // Counting the next poll from when this one was due keeps the ticks from adding up to a slower pace.
-        m_channels[channel].askedAt = now - due <= 2 * tickLength ? due : now;
+        m_channels[channel].askedAt = now - due <= 2 * m_settings.tick ? due : now;
         poll(channel, now);
     }
     if (m_settings.once && m_unsettled == 0) {
@@ -87,14 +112,18 @@ void ExporterSource::poll(size_t channel, Time now)
         return;
     }
     polled.isResting = false;
-    m_http.get(channel, exporter.request(), [this, channel](const HttpReply& reply) { receive(channel, reply); });
+    m_http.send(channel, exporter.request(), [this, channel](const HttpReply& reply) { receive(channel, reply); });
 }
 
 void ExporterSource::receive(size_t channel, const HttpReply& reply)
 {
     const Time now = m_clock.now();
     const Channel& polled = m_channels[channel];
-    Exporter& exporter = m_hosts[polled.host].exporter(polled.exporter);
+    Exporter& exporter = exporterOf(channel);
+    while (const auto waiting = m_captures.extract(channel)) {
+        waiting.mapped()(reply.error.isEmpty() ? Result<QByteArray>(QByteArrayView(reply.body).toByteArray())
+                                               : failure(reply.error));
+    }
     // Neighbouring channels share a libcurl handle, which checks all its connections in each second that it is used.
     const double phase = double(channel) / double(m_channels.size());
     const Time due = exporter.record(reply, polled.askedAt, now, phase);

@@ -3,6 +3,7 @@
 #include "models/net/http_client.h"
 #include "models/telemetry/polled_host.h"
 
+#include <map>
 #include <queue>
 #include <set>
 
@@ -15,9 +16,11 @@ class ExporterSource : public Source
 
 public:
     ExporterSource(const Inventory& inventory, PollSettings settings, HttpClient::Options http,
-                   const Dialects& dialects, const Clock& clock);
+                   const Dialects& dialects, Memories recalled, const Clock& clock);
 
     Changes takeChanges() override;
+    void retryBy(Time time) override;
+    void capture(size_t exporter, std::function<void(Result<QByteArray>)> receive) override;
 
 private:
     /// An exporter's place in the schedule. Its position in m_channels is its HTTP channel.
@@ -32,6 +35,8 @@ private:
     };
     using Appointment = std::pair<Time, size_t>;
 
+    Exporter& exporterOf(size_t channel);
+    void bringForward(Time time, const std::function<bool(size_t channel)>& isChosen);
     void tick();
     void poll(size_t channel, Time now);
     void receive(size_t channel, const HttpReply& reply);
@@ -40,6 +45,8 @@ private:
 
     PollSettings m_settings;
     const Clock& m_clock;
+    Memories m_recalled;
+    std::multimap<size_t, std::function<void(Result<QByteArray>)>> m_captures;
     std::vector<PolledHost> m_hosts;
     std::vector<Channel> m_channels;
     std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> m_schedule;

@@ -28,9 +28,13 @@ void HostTally::add(HostField field, int key, double value)
     case HostField::DiskFree: keyed.free = value; break;
     case HostField::DiskAvailable: keyed.available = value; break;
     case HostField::InfinibandActive:
-        ++m_host.infinibandPorts;
-        m_host.infinibandActive += value > 0 ? 1 : 0;
+        // A dialect that does not tell the ports apart still counts them.
+        if (keyed.isActive)
+            m_host.infiniband.push_back({.isUp = value > 0});
+        else
+            keyed.isActive = value;
         break;
+    case HostField::InfinibandDowned: keyed.timesDowned = value; break;
     }
 }
 
@@ -48,6 +52,8 @@ Host HostTally::finish(std::optional<CpuSeconds>& cpu)
         m_host.memoryUsedMib = *m_host.memoryTotalMib - *m_memoryAvailable;
 
     for (size_t i = 0; i < m_keyed.size(); ++i) {
+        if (const Keyed& link = m_keyed[i]; link.isActive)
+            m_host.infiniband.push_back({m_keys[qsizetype(i)], link.isActive > 0, link.timesDowned});
         const Keyed& disk = m_keyed[i];
         if (!disk.size || !disk.available)
             continue;

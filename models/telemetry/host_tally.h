@@ -28,6 +28,7 @@ private:
     {
         bool isCpu = false;
         std::optional<double> size, free, available;
+        std::optional<double> isActive, timesDowned;
     };
 
     const QStringList& m_keys;

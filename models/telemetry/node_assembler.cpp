@@ -26,7 +26,7 @@ NodeAssembler::NodeAssembler(QString name, Labels labels)
 
 Node NodeAssembler::assemble(Time now)
 {
-    Node node{.name = m_name, .labels = m_labels, .devices = m_slots.update(m_exporters, now)};
+    Node node{.name = m_name, .labels = m_labels, .devices = m_slots.update(m_exporters, now), .reach = reach()};
     for (const Exporter* exporter : m_exporters) {
         if (!exporter->isExpected())
             continue;
@@ -47,6 +47,24 @@ Node NodeAssembler::assemble(Time now)
         m_since = now;
     node.since = *m_since;
     return node;
+}
+
+Reach NodeAssembler::reach() const
+{
+    const bool isFound = std::ranges::any_of(m_exporters, &Exporter::isExpected);
+    Reach all;
+    for (const Exporter* exporter : m_exporters) {
+        const Reach& one = exporter->reach();
+        all.contactAt = std::max(all.contactAt, one.contactAt);
+        // A firewall's silence on a guessed port means nothing once the exporters are known.
+        if (isFound && !exporter->isExpected())
+            continue;
+        all.missingSince = std::max(all.missingSince, one.missingSince);
+        if (one.silenceAt)
+            all.silenceAt = std::min(all.silenceAt.value_or(*one.silenceAt), *one.silenceAt);
+        all.hasNoRoute |= one.hasNoRoute;
+    }
+    return all;
 }
 
 NodeState NodeAssembler::stateWithoutDevices(Time now) const

@@ -16,10 +16,13 @@ public:
     /// They must outlive this.
     void setExporters(std::vector<const Exporter*> exporters) { m_exporters = std::move(exporters); }
 
+    void recall(const NodeMemory& memory) { m_slots.recall(memory); }
+
     Node assemble(Time now);
 
 private:
     NodeState stateWithoutDevices(Time now) const;
+    Reach reach() const;
     QString explain(const Node& node, Time now) const;
 
     QString m_name;

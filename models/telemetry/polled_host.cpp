@@ -64,11 +64,11 @@ void PolledHost::noteChange(size_t exporter)
         m_needsRegrouping = m_isPlaced[exporter] = true;
 }
 
-void PolledHost::takeChanges(Source::Changes& changes, Time now)
+void PolledHost::takeChanges(Source::Changes& changes, const Memories& recalled, Time now)
 {
     std::vector<bool> changed(m_nodes.size());
     if (std::exchange(m_needsRegrouping, false)) {
-        regroup(changes.removed);
+        regroup(changes.removed, recalled);
         changed.assign(m_nodes.size(), true);
     }
     for (const size_t exporter : m_changedExporters)
@@ -132,7 +132,7 @@ QStringList PolledHost::namesFor(const std::vector<Group>& groups) const
     return names;
 }
 
-void PolledHost::regroup(QStringList& removed)
+void PolledHost::regroup(QStringList& removed, const Memories& recalled)
 {
     const std::vector<Group> groups = groupExporters();
     const QStringList names = namesFor(groups);
@@ -150,6 +150,8 @@ void PolledHost::regroup(QStringList& removed)
         m_nodes.push_back(old == nodeLedBy.end() ? NodeAssembler({}, m_labels) : std::move(*old->second));
         m_nodes.back().setName(names[qsizetype(i)]);
         m_nodes.back().setExporters(groups[i]);
+        if (const auto memory = recalled.value(names[qsizetype(i)]))
+            m_nodes.back().recall(*memory);
         for (const Exporter* exporter : groups[i])
             m_nodeOfExporter[size_t(exporter - m_exporters.data())] = i;
     }

@@ -21,14 +21,14 @@ public:
 
     /// Call it when an exporter has recorded a reply, or has gone stale.
     void noteChange(size_t exporter);
-    void takeChanges(Source::Changes& changes, Time now);
+    void takeChanges(Source::Changes& changes, const Memories& recalled, Time now);
 
 private:
     using Group = std::vector<const Exporter*>;
 
     std::vector<Group> groupExporters() const;
     QStringList namesFor(const std::vector<Group>& groups) const;
-    void regroup(QStringList& removed);
+    void regroup(QStringList& removed, const Memories& recalled);
 
     QString m_name;
     Labels m_labels;

@@ -17,6 +17,14 @@ quint64 hashOf(std::string_view text)
     return XXH3_64bits(text.data(), text.size());
 }
 
+std::string hostKey(const SeriesRule& rule, const exposition::Series& series)
+{
+    std::string key;
+    for (const std::string& label : rule.per)
+        key.append(key.empty() ? "" : "/").append(series.label(label));
+    return key;
+}
+
 std::optional<ScrapePlan::Row> deviceRow(const SeriesRule& rule, const exposition::Series& series,
                                          std::string_view value, BoardList& boards)
 {
@@ -26,11 +34,12 @@ std::optional<ScrapePlan::Row> deviceRow(const SeriesRule& rule, const expositio
         return std::nullopt;
     if (rule.target == decltype(rule.target)(Signal::Index))
         boards.setIndex(*place, exposition::parseValue(value).value_or(-1));
-    return ScrapePlan::Row{.rule = &rule,
-                           .board = qint16(place->board),
-                           .slice = qint16(place->slice),
-                           .xid = QByteArrayView(dialect.label(series, dialect.labels.xid)).toUShort(),
-                           .hasPod = !dialect.label(series, dialect.labels.pod).empty()};
+    return ScrapePlan::Row{
+        .rule = &rule,
+        .board = qint16(place->board),
+        .slice = qint16(place->slice),
+        .number = QByteArrayView(dialect.label(series, rule.per.empty() ? dialect.labels.xid : rule.per)).toUShort(),
+        .hasPod = !dialect.label(series, dialect.labels.pod).empty()};
 }
 
 } // namespace
@@ -42,7 +51,7 @@ Result<ScrapePlan> ScrapePlan::make(std::string_view body, const Dialects& diale
     };
     ScrapePlan plan;
     BoardList boards;
-    std::unordered_map<std::string_view, qint16> hostKeys;
+    std::unordered_map<std::string, qint16> hostKeys;
     exposition::Series series;
     exposition::Lines lines(body);
     while (const auto line = lines.next()) {
@@ -66,7 +75,7 @@ Result<ScrapePlan> ScrapePlan::make(std::string_view body, const Dialects& diale
             plan.m_dialect = rule->dialect;
         }
         if (isHost) {
-            const auto [key, isNew] = hostKeys.try_emplace(series.label(rule->per), qint16(hostKeys.size()));
+            const auto [key, isNew] = hostKeys.try_emplace(hostKey(*rule, series), qint16(hostKeys.size()));
             if (isNew)
                 plan.m_hostKeys << printable(exposition::unescape(key->first));
             plan.m_rows.push_back({.rule = rule, .board = key->second});

@@ -18,8 +18,8 @@ public:
         /// For a host's row, the position of its key.
         qint16 board = 0;
         qint16 slice = -1;
-        /// From the label, for Signal::XidCount.
-        quint16 xid = 0;
+        /// From a label: the Xid that it counts, or its port.
+        quint16 number = 0;
         /// It belongs to a pod, and may hold only that pod's share.
         bool hasPod = false;
     };

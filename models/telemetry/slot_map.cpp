@@ -48,16 +48,54 @@ std::vector<Device> SlotMap::update(Exporters exporters, Time now)
     claim(reports, [](const Card& known, const Card& reported) { return &known == &reported; });
     for (const auto matches : {hasSameIdentity, hasSameAddress, hasSameIndex})
         claim(reports, matches);
+    if (std::ranges::any_of(m_slots, [](const Slot& slot) { return !slot.reporter; }))
+        findReporters(exporters);
     if (!reports.empty())
         addSlots(std::move(reports));
 
     std::vector<Device> devices;
     devices.reserve(m_slots.size());
     for (Slot& slot : m_slots) {
+        if (!slot.reporter && slot.reports.empty())
+            continue;
         refresh(slot, now);
         devices.push_back(slot.device);
     }
     return devices;
+}
+
+void SlotMap::recall(const NodeMemory& memory)
+{
+    if (std::ranges::any_of(m_slots, &Slot::reporter))
+        return;
+    m_slots.clear();
+    for (const CardMemory& known : memory.cards) {
+        m_slots.push_back(
+            {.device = {.card = known.card, .slot = known.slot, .readAt = known.readAt}, .missingSince = Time()});
+    }
+}
+
+/// For the recalled cards that nothing reports.
+void SlotMap::findReporters(Exporters exporters)
+{
+    const auto isReported = [](const Slot& slot) { return !slot.reports.empty(); };
+    const auto isFamiliar = [](const Slot& slot) {
+        return slot.reporter
+               || (!slot.reports.empty() && !isReplacement(*slot.reports.front().device->card, *slot.device.card));
+    };
+    // With not one card in common, this is another machine under the old name.
+    if (std::ranges::any_of(m_slots, isReported) && std::ranges::none_of(m_slots, isFamiliar))
+        std::erase_if(m_slots, std::not_fn(isReported));
+
+    for (Slot& slot : m_slots) {
+        for (const Exporter* exporter : exporters) {
+            const auto isAlike = [&slot](const Device& device) {
+                return device.card->exporter == slot.device.card->exporter;
+            };
+            if (!slot.reporter && std::ranges::any_of(exporter->scrape().devices, isAlike))
+                slot.reporter = exporter;
+        }
+    }
 }
 
 /// Moves each report that `matches` a slot into it. A slot that is taken admits only another view of the same board.
@@ -133,16 +171,15 @@ void SlotMap::refresh(Slot& slot, Time now)
     device.slot = number;
     device.state = stateOf(best);
     device.readAt = best.exporter->readAt().value_or(now);
+    device.freshFor = best.exporter->freshFor();
     for (const Report& other : std::span(slot.reports).subspan(1)) {
         if (stateOf(other) == device.state)
             device.lastReadings.merge(other.device->lastReadings);
         // An Xid is not cleared by the silence of the only exporter that shows it.
         device.exportsXids |= other.device->exportsXids;
         device.isXidUnreadable |= other.device->isXidUnreadable;
-        for (const int xid : other.device->xids) {
-            if (std::ranges::find(device.xids, xid) == device.xids.end())
-                device.xids.push_back(xid);
-        }
+        for (const XidCount xid : other.device->xids)
+            device.addXid(xid);
     }
     if (device.hasAnyReading()) {
         slot.hasBeenRead = true;

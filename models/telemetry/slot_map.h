@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/fleet/node_memory.h"
 #include "models/telemetry/exporter.h"
 
 #include <span>
@@ -18,6 +19,8 @@ class SlotMap
 public:
     /// The node's devices, in order of slot.
     std::vector<Device> update(Exporters exporters, Time now);
+    /// Before the first report: these cards were here, so they keep their slots, and are missed if they are gone.
+    void recall(const NodeMemory& memory);
 
 private:
     struct Report
@@ -28,6 +31,7 @@ private:
     struct Slot
     {
         Device device;
+        /// Null for a recalled card until the exporter that showed it has answered.
         const Exporter* reporter = nullptr;
         /// When its reporter first answered without it.
         std::optional<Time> missingSince;
@@ -40,6 +44,7 @@ private:
 
     void claim(std::vector<Report>& reports, bool (*matches)(const Card& known, const Card& reported));
     void addSlots(std::vector<Report> reports);
+    void findReporters(Exporters exporters);
     static void refresh(Slot& slot, Time now);
 
     std::vector<Slot> m_slots;

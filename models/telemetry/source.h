@@ -1,8 +1,10 @@
 #pragma once
 
+#include "models/core/result.h"
 #include "models/fleet/node.h"
 
 #include <QObject>
+#include <functional>
 
 namespace rackglass {
 
@@ -22,6 +24,10 @@ public:
 
     /// Everything since the last call. The first call gives every node.
     virtual Changes takeChanges() = 0;
+    /// Tries whatever is failing again by that time, however long it meant to wait.
+    virtual void retryBy(Time time) = 0;
+    /// Hands over the next reply of the exporter with that id, and asks for one now if the exporter bears it.
+    virtual void capture(size_t exporter, std::function<void(Result<QByteArray>)> receive) = 0;
 
 Q_SIGNALS:
     /// takeChanges() has something, where before it had nothing.

@@ -1,5 +1,6 @@
 #include "app/demo/demo_fleet.h"
 #include "models/cluster/cluster.h"
+#include "tests/app/program.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_server.h"
@@ -16,33 +17,6 @@ namespace rackglass::test {
 class CommandLineTest : public QObject
 {
     Q_OBJECT
-
-    struct Outcome
-    {
-        int status = -1;
-        QString out;
-        QString err;
-
-        QJsonObject json() const { return QJsonDocument::fromJson(out.toUtf8()).object(); }
-    };
-
-    static void start(QProcess& process, const QStringList& arguments)
-    {
-        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        for (const QString& name : {u"DISPLAY"_s, u"WAYLAND_DISPLAY"_s, u"QT_QPA_PLATFORM"_s})
-            environment.remove(name);
-        process.setProcessEnvironment(environment);
-        process.start(QString::fromUtf8(RACKGLASS_PROGRAM), arguments);
-    }
-
-    static Outcome run(const QStringList& arguments)
-    {
-        QProcess process;
-        start(process, arguments);
-        process.waitForFinished(60'000);
-        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-                QString::fromUtf8(process.readAllStandardOutput()), QString::fromUtf8(process.readAllStandardError())};
-    }
 
 private Q_SLOTS:
     void exitsByTheWorstFault()

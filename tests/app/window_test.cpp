@@ -36,7 +36,7 @@ class WindowTest : public QObject
     {
         return m_window->centralWidget()->findChild<T*>(name);
     }
-    FleetPage* page() const { return qobject_cast<FleetPage*>(m_window->centralWidget()); }
+    FleetPage* page() const { return part<FleetPage>(); }
     const FleetView& view() const { return *page()->view(); }
     Heatmap* map() const { return part<Heatmap>(); }
     QString detailsTitle() const

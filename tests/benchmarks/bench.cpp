@@ -1,5 +1,6 @@
 // The parts of the benchmarks that must look inside the program. run.py starts it and reads one line of numbers.
 
+#include "tests/benchmarks/bench.h"
 #include "app/desktop/main_window.h"
 #include "models/core/text.h"
 #include "widgets/heatmap/heatmap.h"
@@ -14,25 +15,6 @@
 
 namespace rackglass::bench {
 namespace {
-
-void spin(Duration duration)
-{
-    QEventLoop loop;
-    QTimer::singleShot(duration, Qt::PreciseTimer, &loop, &QEventLoop::quit);
-    loop.exec();
-}
-
-/// Opens the window as the program does, and returns once every device has been drawn.
-FleetPage& openFleet(MainWindow& window, const QString& nodesFile)
-{
-    window.showFleet(PreparedSource::from({.config = {.nodesFile = nodesFile}}).value());
-    window.show();
-    auto& page = *window.findChild<FleetPage*>();
-    while (page.view()->total.nodes == 0 || page.view()->total.nodesPending > 0)
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    window.repaint();
-    return page;
-}
 
 /// Prints the devices drawn.
 void start(const QString& nodesFile)
@@ -102,11 +84,11 @@ void interact(const QString& nodesFile)
 /// Prints the scrapes and the CPU seconds of one stretch of steady polling, and waits to have its memory read.
 void collect(const QString& nodesFile, Duration warmUp, Duration length, bool withWindow)
 {
-    auto owned = std::make_unique<Cluster>(ClusterSetup::prepare({.nodesFile = nodesFile}).value());
+    auto owned = std::make_unique<Cluster>(PreparedSource::from({.config = {.nodesFile = nodesFile}}).value().setup);
     const Cluster& cluster = *owned;
-    std::unique_ptr<FleetPage> page;
+    std::unique_ptr<ClusterView> page;
     if (withWindow) {
-        page = std::make_unique<FleetPage>(std::move(owned), nullptr);
+        page = std::make_unique<ClusterView>(std::move(owned), nullptr);
         page->resize(1600, 960);
         page->show();
     }
@@ -120,11 +102,13 @@ void collect(const QString& nodesFile, Duration warmUp, Duration length, bool wi
 
     qsizetype scrapes = 0;
     const SnapshotPointer snapshot = cluster.snapshot();
-    for (const NodePointer& node : snapshot->nodes) {
-        for (const History::Run& run : cluster.history().runs({node->name, 0}, Layer::Temperature))
-            scrapes += std::ranges::count_if(
-                run, [&](const History::Point& point) { return point.time >= from && point.time < to; });
-    }
+    QStringList names;
+    for (const NodePointer& node : snapshot->nodes)
+        names << node->name;
+    std::ignore = snapshot->history->scan(names, from, to, History::Detail::Finest, [&](int, const Sample& sample) {
+        scrapes += sample.time >= from && sample.state == NodeState::Up ? 1 : 0;
+        return true;
+    });
     std::cout << scrapes << ' ' << seconds << '\n' << std::flush;
     std::cin.get();
 }
@@ -147,6 +131,12 @@ int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): a failed s
         bench::start(arguments.value(2));
     else if (mode == u"repaint")
         bench::repaint(arguments.value(2));
+    else if (mode == u"latency")
+        bench::latency(arguments.value(2));
+    else if (mode == u"fill")
+        bench::fill(arguments.value(2));
+    else if (mode == u"browse")
+        bench::browse(arguments.value(2));
     else if (mode == u"interact")
         bench::interact(arguments.value(2));
     else if (mode == u"collect" || mode == u"collect-with-window")

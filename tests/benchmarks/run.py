@@ -4,6 +4,7 @@
 import json
 import os
 import resource
+import shutil
 import socket
 import statistics
 import subprocess
@@ -69,6 +70,7 @@ class Benchmarks:
             nodes = self.scratch / "nodes.txt"
             nodes.write_text("".join(read_line(demo) for _ in range(size)))
             yield nodes
+            shutil.rmtree(self.scratch / "state", ignore_errors=True)
 
     def commands(self) -> None:
         for size, runs in ((128, RUNS), (12500, 3)):
@@ -109,6 +111,30 @@ class Benchmarks:
             for action, pause in zip(actions, read_numbers(run), strict=True):
                 report(f"longest pause, 12,500 nodes, {action}", f"{pause:.0f} ms")
 
+    def latency(self) -> None:
+        with self.fleet(127, "--plain") as nodes, running(self.helper, "latency", nodes) as run:
+            median, slowest = read_numbers(run)
+        report("from a reply with a fault to the screen, 128 nodes", f"{median:.0f} ms (slowest {slowest:.0f})",
+               "under 100 ms", slowest < 100)
+
+    def history(self) -> None:
+        with self.fleet(128, "--plain") as nodes:
+            subprocess.run([self.helper, "fill", nodes], check=True)
+            size = sum(file.stat().st_size for file in (self.scratch / "state").rglob("*") if file.is_file()) / 1e6
+            report("a month of 1,024 busy devices", f"{size:.0f} MB", "under 500 MB", size < 500)
+            with running(self.helper, "browse", nodes) as run:
+                for what, limit in (("device page with 24 h, the first time", 100), ("device page with 24 h", 100),
+                                    ("device page with 6 h", 0), ("device page with 30 d", 0), ("rewind step", 16),
+                                    ("timeline of 1 h", 0), ("timeline of 6 h", 0), ("timeline of 24 h", 0),
+                                    ("timeline of 30 d", 0)):
+                    median, slowest = read_numbers(run)
+                    report(what, f"{median:.1f} ms (slowest {slowest:.1f})", f"under {limit} ms" if limit else "",
+                           not limit or median < limit)
+            for options in (["--node", "gpu-064", "--since", "30d"], ["--since", "2h"]):
+                start = time.perf_counter()
+                rows = subprocess.check_output([self.program, "export", "--nodes", nodes, *options]).count(b"\n") - 1
+                report(f"export {' '.join(options)}", f"{time.perf_counter() - start:.2f} s, {rows:,} rows")
+
     def collect(self) -> None:
         with self.fleet(2048, "--plain") as nodes:
             peer_cpu, peer_memory = self.prometheus(nodes)
@@ -117,6 +143,7 @@ class Benchmarks:
                 with running(self.helper, mode, nodes, WARM_UP_S, MEASURE_S) as run:
                     scrapes, seconds = read_numbers(run)
                     memory = peak_mib(run.pid)
+                shutil.rmtree(self.scratch / "state")
                 cpu = seconds / scrapes
                 report(f"{name}, {scrapes:,.0f} scrapes", f"{cpu * 1e6:.0f} µs a scrape, {memory:.0f} MiB")
                 has_target = mode == "collect"
@@ -147,10 +174,12 @@ def main() -> None:
     hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_RUNTIME_DIR=scratch)
+        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_RUNTIME_DIR=scratch, XDG_STATE_HOME=f"{scratch}/state",
+                          DBUS_SESSION_BUS_ADDRESS=f"unix:path={scratch}/none")
         suite = Benchmarks(Path(sys.argv[1]), Path(scratch))
         benchmarks = {each.__name__: each
-                      for each in (suite.commands, suite.start, suite.repaint, suite.interact, suite.collect)}
+                      for each in (suite.commands, suite.start, suite.repaint, suite.interact, suite.latency,
+                                   suite.history, suite.collect)}
         for name in sys.argv[2:] or benchmarks:
             if name not in benchmarks:
                 sys.exit(f"{name} is not one of {', '.join(benchmarks)}")

@@ -77,7 +77,7 @@ private Q_SLOTS:
         QCOMPARE(scrape.host->load, 0.21);
         QCOMPARE(scrape.host->memoryTotalMib, 3831959552.0 / (1 << 20));
         QVERIFY(!scrape.host->memoryUsedMib && !scrape.host->fullestDisk);
-        QCOMPARE(scrape.host->infinibandActive, 3);
+        QCOMPARE(scrape.host->infinibandActive(), 3);
         QCOMPARE(scrape.host->bootTime, Time(1418183276s));
     }
 

@@ -45,7 +45,7 @@ private Q_SLOTS:
         QCOMPARE(device.reading(Metric::Temperature), 61);
         QCOMPARE(device.reading(Metric::Power), 250.5);
         QCOMPARE(device.reading(Metric::Utilization), 1);
-        QCOMPARE(device.xids, std::vector{79});
+        QCOMPARE(device.xids, std::vector{XidCount{79}});
     }
 
     void dropsSentinelsAndImpossibleValues_data()
@@ -214,8 +214,8 @@ private Q_SLOTS:
         QCOMPARE(first.memoryUsedMib, 3072);
         QCOMPARE(first.fullestDisk->mountPoint, u"/"_s);
         QCOMPARE(first.fullestDisk->usedPercent, 80.0);
-        QCOMPARE(first.infinibandPorts, 2);
-        QCOMPARE(first.infinibandActive, 1);
+        QCOMPARE(first.infiniband.size(), 2U);
+        QCOMPARE(first.infinibandActive(), 1);
         QCOMPARE(reader.read(reply(130, 110).toStdString())->host->cpuPercent, 25);
         QVERIFY(!reader.read(reply(5, 1).toStdString())->host->cpuPercent); // rebooted
     }

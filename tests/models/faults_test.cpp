@@ -82,8 +82,8 @@ private Q_SLOTS:
         QVERIFY(!first.ageUnknown);
         QCOMPARE(bench.reply(gpu({{"XID_ERRORS", 45}})).faults.at(0).since, first.since);
         QCOMPARE(bench.faults(), QStringList({"xid#48:critical", "xid#45:notice"}));
-        bench.reply(gpu({{"XID_ERRORS", absent}}));
-        QCOMPARE(bench.faults(), QStringList());
+        bench.reply(gpu({}));
+        QCOMPARE(bench.faults(), QStringList("xid#48:critical"));
     }
 
     void keepsAnXidWhenItsSeriesTurnsToGarbage()

@@ -1,4 +1,3 @@
-#include "models/cluster/recent_history.h"
 #include "models/fleet/details.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
@@ -118,23 +117,6 @@ private Q_SLOTS:
         QCOMPARE(titleFor({{"gpu-2", 0b11}}), u"gpu-2"_s);
         QCOMPARE(titleFor({{"gpu-2", 0b11}, {"gpu-10", 0b1}}), u"3 devices"_s);
         QCOMPARE(titleFor({{"gone", 0b1}}), QString());
-    }
-
-    void leavesAGapInHistoryForAnOutage()
-    {
-        NodeBench bench;
-        RecentHistory history;
-        for (const bool answers : {true, true, false, false, true})
-            history.record(answers ? bench.reply(healthyDcgm(1)) : bench.refuse());
-        const auto runs = history.runs({u"node"_s, 0}, Layer::Memory);
-        QCOMPARE(runs.size(), 2U);
-        QCOMPARE(runs[0].size(), 2U);
-        QCOMPARE(runs[1].at(0).value, 25.0);
-
-        for (int poll = 0; poll < 600; ++poll)
-            history.record(bench.reply(healthyDcgm(1)));
-        const History::Run kept = history.runs({u"node"_s, 0}, Layer::Memory).at(0);
-        QVERIFY(kept.back().time - kept.front().time >= 14min && kept.size() < 300);
     }
 };
 

@@ -1,4 +1,5 @@
 #include "models/cluster/cluster.h"
+#include "models/fleet/rewind.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_server.h"
@@ -144,7 +145,11 @@ private Q_SLOTS:
         QTRY_COMPARE(cluster.snapshot()->nodes[0]->devices[0].reading(Metric::Temperature), 70);
         QCOMPARE(server.requests().size(), 2U);
         QCOMPARE(server.connections(), 1);
-        QCOMPARE(cluster.history().runs({u"n"_s, 0}, Layer::Temperature).at(0).at(0).value, 50.0);
+        QCOMPARE(rewound(*cluster.snapshot(), cluster.clock().now())
+                     ->nodes.at(0)
+                     ->devices.at(0)
+                     .reading(Metric::Temperature),
+                 50);
 
         server.setResponse({.manner = Response::Manner::Silent});
         clock.advance(1min);

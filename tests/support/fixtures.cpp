@@ -120,7 +120,7 @@ const Node& NodeBench::wait(Duration duration)
 {
     m_clock.advance(duration);
     Node next = m_assembler.assemble(m_clock.now());
-    m_rules.judge(next, m_node ? &*m_node : nullptr, m_clock.now());
+    m_rules.judge(next, m_clock.now());
     m_node = std::move(next);
     return *m_node;
 }

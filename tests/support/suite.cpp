@@ -46,6 +46,11 @@ int runSuite(QStringList arguments)
     }
     std::signal(SIGPIPE, SIG_IGN);
     qputenv("XDG_CONFIG_HOME", QFile::encodeName(scratchFolder().filePath(u"config"_s)));
+    qputenv("XDG_STATE_HOME", QFile::encodeName(scratchFolder().filePath(u"state"_s)));
+    // No test may notify the real desktop, or leave through a proxy.
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=" + QFile::encodeName(scratchFolder().filePath(u"bus"_s)));
+    qunsetenv("https_proxy");
+    qunsetenv("HTTPS_PROXY");
     return QTest::qExec(suite->second().get(), arguments);
 }
 
@@ -62,6 +67,7 @@ void writeConfigFile(const QString& name, const QByteArray& content)
 void clearConfigFolder()
 {
     QDir(scratchFolder().filePath(u"config"_s)).removeRecursively();
+    QDir(scratchFolder().filePath(u"state"_s)).removeRecursively();
 }
 
 } // namespace rackglass::test

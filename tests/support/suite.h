@@ -26,6 +26,7 @@ int runSuite(QStringList arguments);
 QString scratchFile(const QString& name, const QByteArray& content);
 /// Writes into the config folder.
 void writeConfigFile(const QString& name, const QByteArray& content);
+/// And the stores.
 void clearConfigFolder();
 
 } // namespace rackglass::test

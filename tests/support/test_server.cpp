@@ -112,6 +112,7 @@ TestServer::TestServer(Handler handler, const Options& options)
                 QObject::connect(socket, &QTcpSocket::disconnected, socket, &QObject::deleteLater);
             }
         });
+        m_listener = server.get();
         server->setListenBacklogSize(1024);
         listening.set_value(server->listen(options.address, options.port) ? server->serverPort() : 0);
         return server;
@@ -145,6 +146,31 @@ void TestServer::setResponse(const Response& response)
     m_handler = always(response);
 }
 
+void TestServer::setReach(Reach reach)
+{
+    const auto change = [this, reach] {
+        qDeleteAll(m_listener->findChildren<QTcpSocket*>());
+        m_listener->close();
+        m_listener->setListenBacklogSize(reach == Reach::Dark ? 0 : 1024);
+        if (reach != Reach::Refusing && !m_listener->listen(m_address, m_port))
+            qFatal("Cannot listen again");
+        if (reach == Reach::Dark) {
+            // The kernel ignores newcomers once the queue is full.
+            m_listener->pauseAccepting();
+            auto* filler = new QTcpSocket(m_listener);
+            filler->connectToHost(m_address, m_port);
+            filler->waitForConnected();
+        }
+    };
+    QMetaObject::invokeMethod(m_listener, change, Qt::BlockingQueuedConnection);
+}
+
+void TestServer::forgetRequests()
+{
+    const std::scoped_lock lock(m_mutex);
+    m_requests.clear();
+}
+
 QString TestServer::target() const
 {
     const bool isV6 = m_address.protocol() == QAbstractSocket::IPv6Protocol;
@@ -159,13 +185,19 @@ std::vector<Request> TestServer::requests() const
 
 void TestServer::serve(QTcpSocket& socket)
 {
-    if (!socket.peek(socket.bytesAvailable()).endsWith("\r\n\r\n"))
+    const QByteArray received = socket.peek(socket.bytesAvailable());
+    const qsizetype end = received.indexOf("\r\n\r\n");
+    if (end < 0)
         return;
-    Request request{.target = socket.readLine().split(' ').value(1)};
-    for (const QByteArray& line : socket.readAll().split('\n')) {
+    const QByteArrayList lines = received.first(end).split('\n');
+    Request request{.target = lines.front().split(' ').value(1), .body = received.sliced(end + 4)};
+    for (const QByteArray& line : lines.sliced(1)) {
         if (const qsizetype colon = line.indexOf(':'); colon > 0)
             request.headers[line.first(colon).toLower()] = line.sliced(colon + 1).trimmed();
     }
+    if (request.body.size() < request.headers.value("content-length").toInt())
+        return;
+    socket.skip(received.size());
     const std::scoped_lock lock(m_mutex);
     m_requests.push_back(request);
     respond(socket, m_handler(request));

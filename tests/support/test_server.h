@@ -7,6 +7,7 @@
 
 #include <mutex>
 
+class QTcpServer;
 class QTcpSocket;
 
 namespace rackglass::test {
@@ -16,6 +17,7 @@ struct Request
     QByteArray target;
     /// Names in lower case.
     QMap<QByteArray, QByteArray> headers;
+    QByteArray body;
 };
 
 struct Response
@@ -44,6 +46,13 @@ public:
     using Handler = std::function<Response(const Request&)>;
     enum class Security : quint8 { None, Tls, ClientCertificate };
 
+    enum class Reach : quint8 {
+        Open,
+        Refusing,
+        /// As behind a dead switch: attempts to connect time out.
+        Dark
+    };
+
     struct Options
     {
         QHostAddress address = QHostAddress::LocalHost;
@@ -60,6 +69,9 @@ public:
     static QString deadTarget();
 
     void setResponse(const Response& response);
+    void setReach(Reach reach);
+    /// For a server that is asked thousands of times.
+    void forgetRequests();
     /// 0 if it could not listen.
     quint16 port() const { return m_port; }
     /// "address:port".
@@ -76,6 +88,7 @@ private:
     std::atomic<int> m_connections = 0;
     QHostAddress m_address;
     quint16 m_port = 0;
+    QTcpServer* m_listener = nullptr;
     std::optional<WorkerThread> m_thread;
 };
 

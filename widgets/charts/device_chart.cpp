@@ -1,99 +1,252 @@
 #include "widgets/charts/device_chart.h"
 
-#include "models/core/text.h"
+#include "models/core/format.h"
 #include "widgets/theme/controls.h"
 #include "widgets/theme/theme.h"
 
 #include <QChartView>
 #include <QGraphicsLayout>
+#include <QLabel>
 #include <QLineSeries>
 #include <QVBoxLayout>
 #include <QValueAxis>
 
-#include <span>
-
 namespace rackglass {
 
-DeviceChart::DeviceChart(Layer layer, QWidget* parent)
-    : QWidget(parent)
-    , m_layer(layer)
-    , m_title(plainLabel({}, "muted"))
-    , m_chart(new QChart)
-    , m_timeAxis(new QValueAxis)
-    , m_valueAxis(new QValueAxis)
+class DeviceChart::Canvas : public QChartView
 {
-    m_chart->legend()->hide();
-    m_chart->setBackgroundVisible(false);
-    m_chart->setMargins({});
-    m_chart->layout()->setContentsMargins(0, 0, 0, 0);
-    m_timeAxis->setVisible(false);
-    m_valueAxis->setTickCount(3);
-    m_valueAxis->setLabelFormat(u"%.0f"_s);
-    m_valueAxis->setLabelsFont(fontOfSize(10));
-    m_valueAxis->setTruncateLabels(false);
-    m_valueAxis->setLineVisible(false);
-    m_chart->addAxis(m_timeAxis, Qt::AlignBottom);
-    m_chart->addAxis(m_valueAxis, Qt::AlignLeft);
-    m_limit = addSeries(); // NOLINT(*-prefer-member-initializer): it needs the axes
-
-    auto* view = new QChartView(m_chart);
-    view->setRenderHint(QPainter::Antialiasing);
-    view->setFocusPolicy(Qt::NoFocus);
-    view->setInteractive(false);
-    view->setFixedHeight(72);
-    view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    view->setAccessibleName(tr("Chart of %1").arg(titleOf(layer).toLower()));
-    setRole(view, "clear");
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(m_title);
-    layout->addWidget(view);
-}
-
-QLineSeries* DeviceChart::addSeries()
-{
-    auto* series = new QLineSeries;
-    m_chart->addSeries(series);
-    series->attachAxis(m_timeAxis);
-    series->attachAxis(m_valueAxis);
-    series->setMarkerSize(2);
-    return series;
-}
-
-void DeviceChart::plot(const std::vector<History::Run>& runs, Scale scale, std::optional<double> limit, Duration span,
-                       Time now)
-{
-    const Theme& theme = Theme::current();
-    m_title->setText(u"%1, %2"_s.arg(titleOf(m_layer), runs.empty() ? tr("no data") : unitOf(m_layer)));
-    constexpr size_t mostRuns = 32;
-    const auto shown = std::span(runs).last(std::min(runs.size(), mostRuns));
-    while (m_lines.size() < shown.size())
-        m_lines.push_back(addSeries());
-
-    for (size_t i = 0; i < m_lines.size(); ++i) {
-        QList<QPointF> points;
-        for (const auto& [time, value] : i < shown.size() ? std::span(shown[i]) : std::span<const History::Point>()) {
-            if (now - time > span)
-                continue;
-            points.emplace_back(toSeconds(time - now), value);
-            // A reading beyond the scale must not be cut off.
-            scale = {std::min(scale.low, std::floor(value / 20) * 20),
-                     std::max(scale.high, std::ceil(value / 20) * 20)};
-        }
-        m_lines[i]->replace(points);
-        m_lines[i]->setPointsVisible(points.size() == 1);
-        m_lines[i]->setPen(QPen(theme.accent, 1.5));
+public:
+    explicit Canvas(DeviceChart& owner)
+        : m_owner(owner)
+        , m_timeAxis(new QValueAxis)
+        , m_valueAxis(new QValueAxis)
+    {
+        chart()->legend()->hide();
+        chart()->setBackgroundVisible(false);
+        chart()->setMargins({});
+        chart()->layout()->setContentsMargins(0, 0, 0, 0);
+        // Its own ticks would miss round times.
+        m_timeAxis->setVisible(false);
+        m_valueAxis->setTickCount(isFull() ? 5 : 3);
+        m_valueAxis->setLabelFormat(u"%.0f"_s);
+        m_valueAxis->setLabelsFont(fontOfSize(isFull() ? 11 : 10));
+        m_valueAxis->setTruncateLabels(false);
+        m_valueAxis->setLineVisible(false);
+        chart()->addAxis(m_timeAxis, Qt::AlignBottom);
+        chart()->addAxis(m_valueAxis, Qt::AlignLeft);
+        setRenderHint(QPainter::Antialiasing);
+        setFocusPolicy(Qt::NoFocus);
+        setInteractive(false);
+        setMouseTracking(true);
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        setRole(this, "clear");
     }
 
-    const double start = -toSeconds(span);
-    m_limit->replace(limit ? QList<QPointF>{{start, *limit}, {0, *limit}} : QList<QPointF>());
-    m_limit->setPen(QPen(theme.muted, 1, Qt::DashLine));
-    m_timeAxis->setRange(start, -start / 50);
-    m_valueAxis->setRange(scale.low, scale.high);
-    m_valueAxis->setLabelsColor(theme.muted);
-    m_valueAxis->setGridLineColor(theme.border);
+    void refresh()
+    {
+        const Theme& theme = Theme::current();
+        for (QLineSeries* line : m_lines)
+            line->clear();
+        m_valueAxis->setRange(plot().scale.low, plot().scale.high);
+        m_valueAxis->setLabelsColor(theme.muted);
+        m_valueAxis->setGridLineColor(theme.border);
+        for (size_t i = 0; i < plot().runs.size(); ++i) {
+            if (i == m_lines.size()) {
+                chart()->addSeries(m_lines.emplace_back(new QLineSeries));
+                m_lines[i]->attachAxis(m_timeAxis);
+                m_lines[i]->attachAxis(m_valueAxis);
+                m_lines[i]->setMarkerSize(2);
+            }
+            QList<QPointF> points;
+            for (const auto& [time, low, high] : plot().runs[i]) {
+                points.emplace_back(plot().span.fractionOf(time), low);
+                if (high > low)
+                    points.emplace_back(points.back().x(), high);
+            }
+            // A wider pen takes ten times as long to draw.
+            m_lines[i]->setPen(QPen(theme.accent, points.size() > 120 ? 1 : 1.5));
+            m_lines[i]->setPointsVisible(points.size() == 1);
+            m_lines[i]->replace(points);
+        }
+        viewport()->update();
+    }
+
+protected:
+    void resizeEvent(QResizeEvent* event) override
+    {
+        QChartView::resizeEvent(event);
+        chart()->setPlotArea(area());
+    }
+
+    void drawBackground(QPainter* painter, const QRectF& /*exposed*/) override
+    {
+        QColor band = Theme::current().accent;
+        band.setAlphaF(0.18F);
+        painter->save();
+        painter->setClipRect(area());
+        painter->setRenderHint(QPainter::Antialiasing, false);
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(band);
+        for (const Plot::Run& run : plot().siblings) {
+            QPolygonF outline;
+            for (const auto& [time, low, high] : run) {
+                outline.append({xOf(time), yOf(high) - 0.5});
+                outline.prepend({xOf(time), yOf(low) + 0.5});
+            }
+            painter->drawPolygon(outline);
+        }
+        painter->restore();
+    }
+
+    void drawForeground(QPainter* painter, const QRectF& /*exposed*/) override
+    {
+        if (plot().span.length() <= 0s)
+            return;
+        const Theme& theme = Theme::current();
+        const QRectF box = area();
+        const auto upright = [&](Time time, const QColor& color) {
+            if (plot().span.contains(time))
+                painter->fillRect(QRectF(std::round(xOf(time)), box.top(), 1, box.height()), color);
+        };
+        painter->save();
+        painter->setFont(fontOfSize(11));
+        painter->setPen(theme.muted);
+        for (const auto& [time, label] : ticksIn(plot().span, isFull() ? int(box.width() / 70) : 0)) {
+            if (isFull() && xOf(time) < width() - 22)
+                painter->drawText(QRectF(xOf(time) - 40, box.bottom() + 4, 80, 16), Qt::AlignCenter, label);
+        }
+        if (plot().runs.empty())
+            painter->drawText(box.adjusted(0, 0, 0, -box.height() / 4), Qt::AlignCenter,
+                              isFull() ? tr("Not exported, or not recorded in this time") : tr("no data"));
+        if (const auto limit = plot().runs.empty() ? std::nullopt : plot().limit) {
+            painter->setPen(QPen(theme.muted, 1, Qt::DashLine));
+            const double y = std::round(yOf(*limit)) + 0.5;
+            painter->drawLine(QPointF(box.left(), y), QPointF(box.right(), y));
+            if (isFull())
+                painter->drawText(QPointF(box.left() + 4, y < box.top() + 14 ? y + 13 : y - 4),
+                                  tr("limit %1").arg(plot().inWords(*limit)));
+        }
+        for (const auto& [time, severity] : m_owner.m_markers)
+            upright(time, theme.fillFor(healthWith(severity)));
+        if (const auto cursor = m_owner.m_cursor) {
+            upright(*cursor, theme.muted);
+            if (m_dragStart)
+                painter->fillRect(QRectF(QPointF(xOf(*m_dragStart), box.top()), QPointF(xOf(*cursor), box.bottom())),
+                                  QColor(128, 128, 128, 50));
+        }
+        painter->restore();
+    }
+
+    void mousePressEvent(QMouseEvent* event) override
+    {
+        if (isFull() && event->button() == Qt::LeftButton)
+            m_dragStart = timeAt(event->position());
+    }
+
+    void mouseMoveEvent(QMouseEvent* event) override { Q_EMIT m_owner.cursorMoved(timeAt(event->position())); }
+    void leaveEvent(QEvent* /*event*/) override { Q_EMIT m_owner.cursorMoved(std::nullopt); }
+    void mouseDoubleClickEvent(QMouseEvent* /*event*/) override { Q_EMIT m_owner.unzoomed(); }
+
+    void mouseReleaseEvent(QMouseEvent* event) override
+    {
+        const Time end = timeAt(event->position());
+        if (const auto start = std::exchange(m_dragStart, std::nullopt); start && std::abs(xOf(*start) - xOf(end)) > 5)
+            Q_EMIT m_owner.zoomed({std::min(*start, end), std::max(*start, end)});
+    }
+
+    void wheelEvent(QWheelEvent* event) override
+    {
+        event->setAccepted(isFull());
+        if (isFull())
+            Q_EMIT m_owner.zoomed(
+                plot().span.scaled(std::pow(0.7, event->angleDelta().y() / 120.0), timeAt(event->position())));
+    }
+
+private:
+    const Plot& plot() const { return m_owner.m_plot; }
+    bool isFull() const { return m_owner.m_size == Size::Full; }
+    QRectF area() const { return QRectF(rect()).adjusted(isFull() ? 42 : 30, 8, -6, isFull() ? -22 : -8); }
+    double xOf(Time time) const { return std::lerp(area().left(), area().right(), plot().span.fractionOf(time)); }
+    double yOf(double value) const
+    {
+        return std::lerp(area().bottom(), area().top(),
+                         (value - plot().scale.low) / (plot().scale.high - plot().scale.low));
+    }
+    Time timeAt(QPointF point) const
+    {
+        return plot().span.at(std::clamp((point.x() - area().left()) / area().width(), 0.0, 1.0));
+    }
+
+    DeviceChart& m_owner;
+    /// From 0 to 1.
+    QValueAxis* m_timeAxis;
+    QValueAxis* m_valueAxis;
+    /// One for each unbroken run, since QtCharts cannot leave a gap in a line.
+    std::vector<QLineSeries*> m_lines;
+    std::optional<Time> m_dragStart;
+};
+
+DeviceChart::DeviceChart(Size size, QWidget* parent)
+    : QFrame(parent)
+    , m_size(size)
+    , m_title(plainLabel({}, size == Size::Full ? "heading" : "muted"))
+    , m_figure(plainLabel({}, "muted"))
+    , m_canvas(new Canvas(*this))
+{
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(m_title);
+    heading->addWidget(m_figure, 1);
+    m_figure->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_figure->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* layout = new QVBoxLayout(this);
+    layout->setSpacing(0);
+    layout->addLayout(heading);
+    layout->addWidget(m_canvas, 1);
+    if (size == Size::Full) {
+        setRole(this, "card");
+        layout->setContentsMargins(14, 10, 12, 6);
+        setMinimumHeight(130);
+    } else {
+        layout->setContentsMargins({});
+        m_canvas->setFixedHeight(72);
+    }
+}
+
+void DeviceChart::setPlot(Plot plot, const std::vector<Event>& events)
+{
+    m_plot = std::move(plot);
+    m_markers.clear();
+    for (const Event& event : events) {
+        if (event.type == Event::Type::Fault && m_plot.span.contains(event.time))
+            m_markers.emplace_back(event.time, event.severity);
+    }
+    std::ranges::stable_sort(m_markers, {}, &decltype(m_markers)::value_type::second); // the worst on top
+    m_title->setText(m_plot.title());
+    setAccessibleName(tr("Chart of %1").arg(m_plot.title().toLower()));
+    showFigure();
+    m_canvas->refresh();
+}
+
+void DeviceChart::setCursorTime(std::optional<Time> time)
+{
+    m_cursor = time;
+    showFigure();
+    m_canvas->viewport()->update();
+}
+
+void DeviceChart::showFigure()
+{
+    const bool isFull = m_size == Size::Full;
+    if (!m_cursor) {
+        m_figure->setText(isFull && m_plot.last ? tr("last %1").arg(m_plot.inWords(*m_plot.last)) : m_plot.unit());
+        return;
+    }
+    const Plot::Point* point = m_plot.pointAt(*m_cursor);
+    const QString value = !point ? tr("no reading")
+                                 : (point->low < point->high ? format::number(point->low) + u'–' : QString())
+                                       + m_plot.inWords(point->high);
+    m_figure->setText(
+        format::dotted({isFull ? format::moment(point ? point->time : *m_cursor, m_plot.span.to) : QString(), value}));
 }
 
 } // namespace rackglass

@@ -1,38 +1,48 @@
 #pragma once
 
-#include "models/fleet/history.h"
+#include "models/fleet/incident.h"
+#include "models/fleet/plot.h"
 
-#include <QWidget>
+#include <QFrame>
 
-class QChart;
 class QLabel;
-class QLineSeries;
-class QValueAxis;
 
 namespace rackglass {
 
-/// One reading of one device over the last minutes. This is the only place that uses QtCharts, which Qt has deprecated.
-class DeviceChart : public QWidget
+/// One reading of one device, with its limit, its siblings' range and its faults. This is the only place that uses
+/// QtCharts, which Qt has deprecated.
+class DeviceChart : public QFrame
 {
     Q_OBJECT
 
 public:
-    explicit DeviceChart(Layer layer, QWidget* parent = nullptr);
+    enum class Size : quint8 { Small, Full };
 
-    Layer layer() const { return m_layer; }
-    void plot(const std::vector<History::Run>& runs, Scale scale, std::optional<double> limit, Duration span, Time now);
+    explicit DeviceChart(Size size, QWidget* parent = nullptr);
+
+    const Plot& plot() const { return m_plot; }
+    /// Those of the events that are faults get a marker.
+    void setPlot(Plot plot, const std::vector<Event>& events);
+    void setCursorTime(std::optional<Time> time);
+
+Q_SIGNALS:
+    void cursorMoved(std::optional<rackglass::Time> time);
+    /// By a drag, or the wheel.
+    void zoomed(rackglass::TimeSpan span);
+    void unzoomed();
 
 private:
-    QLineSeries* addSeries();
+    class Canvas;
 
-    Layer m_layer;
+    void showFigure();
+
+    Size m_size;
+    Plot m_plot;
+    std::vector<std::pair<Time, Severity>> m_markers;
+    std::optional<Time> m_cursor;
     QLabel* m_title;
-    QChart* m_chart;
-    QValueAxis* m_timeAxis;
-    QValueAxis* m_valueAxis;
-    QLineSeries* m_limit;
-    /// One for each unbroken run, since QtCharts cannot leave a gap in a line.
-    std::vector<QLineSeries*> m_lines;
+    QLabel* m_figure;
+    Canvas* m_canvas;
 };
 
 } // namespace rackglass

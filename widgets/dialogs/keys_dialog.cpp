@@ -17,18 +17,22 @@ KeysDialog::KeysDialog(QWidget* parent)
     layout->setVerticalSpacing(8);
     for (const auto& [keys, effect] : {
              std::pair{tr("1 to 5"), tr("Temperature, power, errors, utilisation, memory")},
-             {tr("M, T, G"), tr("Map, table, grouping")},
+             {tr("M, T, H, G"), tr("Map, table, timeline, grouping")},
+             {tr("[, ], L"), tr("Rewind, forward, live")},
+             {tr("F"), tr("The Faults page, and back")},
              {tr("/"), tr("Filter")},
              {tr("N, P"), tr("Next fault, previous fault")},
              {tr("Arrows, Home, End, Page Up, Page Down"), tr("Move; with Shift, select a range")},
              {tr("Ctrl+arrows, Space"), tr("Move without selecting, then add or remove a device")},
              {tr("Shift+Space, Ctrl+A"), tr("Select the node, or everything")},
-             {tr("Enter"), tr("Go to the details")},
+             {tr("Enter"), tr("Open the page of the device or node")},
+             {tr("Ctrl+K, Ctrl+R, Ctrl+O"), tr("Acknowledge, resolve, reopen")},
+             {tr("Ctrl+N, Ctrl+M, Ctrl+S"), tr("Note, silence, save evidence")},
              {tr("Ctrl+C"), tr("Copy the details")},
              {tr("+, −, 0"), tr("Zoom in, zoom out, fit (also Ctrl+wheel)")},
              {tr("Left, Right, R"), tr("In the table: sort by another column, or in reverse")},
-             {tr("Esc"), tr("Clear the selection, then the filter, then the zoom")},
-             {tr("F10"), tr("Clusters and theme")},
+             {tr("Esc"), tr("Go back; clear the selection, filter, rewind and zoom")},
+             {tr("F10"), tr("Clusters, thresholds, alerts and theme")},
          }) {
         layout->addRow(plainLabel(keys), plainLabel(effect, "muted"));
     }

@@ -126,7 +126,7 @@ bool Heatmap::viewportEvent(QEvent* event)
         follows ? static_cast<QMouseEvent*>(event)->position().toPoint() : static_cast<QHelpEvent*>(event)->pos();
     if (const auto position = pick(point)) {
         const auto slot = position->column < 0 ? std::nullopt : std::optional(position->column);
-        const Details details = describePlace(*view().rows[position->row].node, slot, m_clock.now());
+        const Details details = describePlace(*view().rows[position->row].node, slot, view().nowBy(m_clock));
         QToolTip::showText(viewport()->mapToGlobal(point), tooltipFor(details), viewport());
     } else {
         QToolTip::hideText();
@@ -176,6 +176,8 @@ void Heatmap::mouseDoubleClickEvent(QMouseEvent* event)
 {
     mousePressEvent(event);
     m_drag.reset();
+    if (cellLayout().style().nameFont > 0)
+        Q_EMIT activated();
     zoomToNames();
 }
 
@@ -269,7 +271,8 @@ void Heatmap::announceCursor()
 {
     const auto cursor = positionOf(selection().cursor());
     setAccessibleDescription(
-        cursor ? describePlace(*view().rows[cursor->row].node, cursor->column, m_clock.now()).toText() : QString());
+        cursor ? describePlace(*view().rows[cursor->row].node, cursor->column, view().nowBy(m_clock)).toText()
+               : QString());
 }
 
 } // namespace rackglass

@@ -14,7 +14,7 @@ public:
     Heatmap(Selection& selection, const Clock& clock, QWidget* parent = nullptr);
 
 Q_SIGNALS:
-    /// Enter was pressed on the cursor's cell.
+    /// By Enter, or by a double click where the map already shows names.
     void activated();
 
 protected:

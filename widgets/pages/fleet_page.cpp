@@ -1,14 +1,13 @@
 #include "widgets/pages/fleet_page.h"
 
+#include "widgets/charts/history_strip.h"
 #include "widgets/heatmap/heatmap.h"
 #include "widgets/heatmap/legend.h"
+#include "widgets/heatmap/timeline_view.h"
 #include "widgets/panels/device_table_view.h"
 #include "widgets/panels/filter_box.h"
 #include "widgets/panels/side_panel.h"
-#include "widgets/panels/status_bar.h"
 #include "widgets/panels/summary_strip.h"
-#include "widgets/panels/top_bar.h"
-#include "widgets/panels/view_bar.h"
 
 #include <QBoxLayout>
 #include <QShortcut>
@@ -16,15 +15,17 @@
 
 namespace rackglass {
 
-FleetPage::FleetPage(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget* parent)
+FleetPage::FleetPage(const Cluster& cluster, LiveView& live, FilterBox& filter, QWidget* parent)
     : QWidget(parent)
-    , m_cluster(std::move(cluster))
-    , m_filter(new FilterBox(m_live))
+    , m_live(live)
+    , m_filter(&filter)
     , m_summary(new SummaryStrip)
-    , m_map(new Heatmap(m_selection, m_cluster->clock()))
+    , m_map(new Heatmap(m_selection, cluster.clock()))
     , m_table(new DeviceTableView(m_selection))
+    , m_timeline(new TimelineView(m_selection, cluster.clock()))
+    , m_strip(new HistoryStrip(cluster, live))
     , m_views(new QStackedWidget)
-    , m_side(new SidePanel(*m_cluster, m_selection))
+    , m_side(new SidePanel(cluster, m_selection))
 {
     auto* body = new QSplitter;
     body->addWidget(makeMainArea());
@@ -38,24 +39,25 @@ FleetPage::FleetPage(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget*
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(new TopBar(m_cluster->config().title(), m_cluster->config().isSimulated, mainMenu, m_filter));
-    layout->addWidget(body, 1);
-    layout->addWidget(new StatusBar(*m_cluster, m_live));
+    layout->addWidget(body);
     addShortcuts();
 
-    const auto takeSnapshot = [this] { m_live.setSnapshot(m_cluster->snapshot()); };
-    const auto focusDetails = [this] { m_side->details().setFocus(Qt::TabFocusReason); };
-    connect(m_cluster.get(), &Cluster::changed, this, takeSnapshot);
     connect(&m_live, &LiveView::changed, this, &FleetPage::showView);
     connect(m_filter, &FilterBox::finished, this, &FleetPage::focusView);
-    connect(m_map, &Heatmap::activated, this, focusDetails);
-    connect(m_table, &DeviceTableView::activated, this, focusDetails);
+    connect(m_map, &Heatmap::activated, this, &FleetPage::openSelection);
+    connect(m_table, &DeviceTableView::activated, this, &FleetPage::openSelection);
+    connect(m_timeline, &TimelineView::activated, this, &FleetPage::openSelection);
+    connect(m_strip, &HistoryStrip::lengthChanged, this, [this] { m_timeline->setLength(m_strip->length()); });
+    connect(&m_side->details(), &DetailsPanel::openChosen, this, &FleetPage::openSelection);
     connect(m_table, &DeviceTableView::orderChanged, this, [this] { m_live.setTableOrder(m_table->order()); });
-    connect(&m_side->attention(), &AttentionList::activated, this, focusDetails);
+    connect(&m_side->attention(), &AttentionList::activated, this, [this](const QModelIndex& index) {
+        const Finding& finding = view()->findings[size_t(index.row())];
+        const auto& incidents = view()->snapshot->incidents;
+        const IncidentPointer incident = incidents ? incidents->find(finding.fault->incident) : nullptr;
+        Q_EMIT subjectChosen(incident ? Subject::of(incident) : Subject{finding.node->name, finding.fault->slot});
+    });
     connect(&m_side->attention(), &AttentionList::chosen, m_map, &Heatmap::revealCursor);
     connect(&m_side->attention(), &AttentionList::chosen, m_table, &DeviceTableView::revealCursor);
-    takeSnapshot();
 }
 
 FleetPage::~FleetPage()
@@ -73,9 +75,10 @@ QWidget* FleetPage::makeMainArea()
     mapLayout->addWidget(new MarkLegend);
     m_views->addWidget(mapArea);
     m_views->addWidget(m_table);
+    m_views->addWidget(m_timeline);
 
     auto* bar = new ViewBar(m_live);
-    connect(bar, &ViewBar::tableChosen, this, &FleetPage::showTable);
+    connect(bar, &ViewBar::modeChosen, this, &FleetPage::showMode);
 
     auto* area = new QWidget;
     auto* layout = new QVBoxLayout(area);
@@ -84,6 +87,7 @@ QWidget* FleetPage::makeMainArea()
     layout->addWidget(m_summary);
     layout->addWidget(bar);
     layout->addWidget(m_views, 1);
+    layout->addWidget(m_strip);
     return area;
 }
 
@@ -108,14 +112,26 @@ void FleetPage::showView()
     m_summary->setView(*view());
     m_map->setView(view());
     m_table->setView(view());
+    m_timeline->setView(view());
     m_side->setView(view());
     if (!view()->lines.empty() && std::exchange(m_revealsCursor, false))
         m_table->revealCursor();
 }
 
-void FleetPage::showTable(bool isTable)
+/// Of several devices, there is only the side panel to go to.
+void FleetPage::openSelection()
 {
-    m_views->setCurrentIndex(isTable ? 1 : 0);
+    const auto details = describeSelection(m_selection.cells(), *view()->snapshot, view()->snapshot->time);
+    if (details && !details->node.isEmpty())
+        Q_EMIT subjectChosen({details->node, details->device ? std::optional(details->device->slot) : std::nullopt});
+    else
+        m_side->details().setFocus(Qt::TabFocusReason);
+}
+
+void FleetPage::showMode(ViewMode mode)
+{
+    const bool isTable = mode == ViewMode::Table;
+    m_views->setCurrentIndex(int(mode));
     m_live.setTableOrder(isTable ? std::optional(m_table->order()) : std::nullopt);
     m_revealsCursor = isTable;
     m_map->revealCursor();
@@ -130,18 +146,20 @@ void FleetPage::focusInEvent(QFocusEvent* /*event*/)
 
 void FleetPage::focusView()
 {
-    (m_views->currentWidget() == m_table ? static_cast<QWidget*>(m_table) : m_map)->setFocus();
+    (m_views->currentIndex() == int(ViewMode::Map) ? m_map : m_views->currentWidget())->setFocus();
 }
 
 /// Undoes one thing at a time.
 void FleetPage::goBack()
 {
-    const bool isInView = m_map->hasFocus() || m_table->hasFocus();
-    const bool isInFilter = m_filter->isAncestorOf(focusWidget());
+    const bool isInView = m_views->isAncestorOf(window()->focusWidget());
+    const bool isInFilter = m_filter->isAncestorOf(window()->focusWidget());
     if (isInView && m_selection.cursor())
         m_selection.clear();
     else if (isInFilter || (isInView && !m_filter->text().isEmpty()))
         m_filter->setText({});
+    else if (m_live.moment())
+        m_strip->rewindTo(std::nullopt);
     else if (isInView)
         m_map->setZoom(0);
     focusView();

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "models/cluster/cluster.h"
+#include "models/fleet/dossier.h"
 #include "models/fleet/live_view.h"
 #include "models/fleet/selection.h"
+#include "widgets/panels/view_bar.h"
 
 #include <QWidget>
 
-class QMenu;
 class QStackedWidget;
 
 namespace rackglass {
@@ -14,20 +15,25 @@ namespace rackglass {
 class DeviceTableView;
 class FilterBox;
 class Heatmap;
+class HistoryStrip;
 class SidePanel;
 class SummaryStrip;
+class TimelineView;
 
-/// One cluster, live.
+/// Every device of a cluster, as it is or as it was.
 class FleetPage : public QWidget
 {
     Q_OBJECT
 
 public:
-    FleetPage(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget* parent = nullptr);
+    FleetPage(const Cluster& cluster, LiveView& live, FilterBox& filter, QWidget* parent = nullptr);
     ~FleetPage() override;
 
     const ViewPointer& view() const { return m_live.view(); }
     const Selection& selection() const { return m_selection; }
+
+Q_SIGNALS:
+    void subjectChosen(const rackglass::Subject& subject);
 
 protected:
     void focusInEvent(QFocusEvent* event) override;
@@ -36,17 +42,19 @@ private:
     QWidget* makeMainArea();
     void addShortcuts();
     void showView();
-    void showTable(bool isTable);
+    void showMode(ViewMode mode);
+    void openSelection();
     void focusView();
     void goBack();
 
-    std::unique_ptr<Cluster> m_cluster;
-    LiveView m_live;
+    LiveView& m_live;
     Selection m_selection;
     FilterBox* m_filter;
     SummaryStrip* m_summary;
     Heatmap* m_map;
     DeviceTableView* m_table;
+    TimelineView* m_timeline;
+    HistoryStrip* m_strip;
     QStackedWidget* m_views;
     SidePanel* m_side;
     bool m_revealsCursor = false;

@@ -1,6 +1,7 @@
 #include "widgets/pages/welcome_page.h"
 
 #include "models/cluster/saved_clusters.h"
+#include "models/core/when_ready.h"
 #include "widgets/panels/access_form.h"
 #include "widgets/panels/probe_results.h"
 #include "widgets/panels/top_bar.h"
@@ -174,17 +175,18 @@ void WelcomePage::open()
     const ClusterConfig chosen = config();
     const auto ifTaken = chosen.name == m_draft.name ? saved::IfTaken::Replace : saved::IfTaken::Refuse;
     m_open->setEnabled(false);
-    QtConcurrent::run([chosen, ifTaken] {
-        return ClusterSetup::prepare(chosen).and_then([&](const ClusterSetup&) {
-            return chosen.name.isEmpty() ? Result<>() : saved::saveCluster(chosen, ifTaken);
-        });
-    }).then(this, [this, chosen](const Result<>& done) {
-        m_open->setEnabled(true);
-        if (done)
-            Q_EMIT clusterChosen(chosen);
-        else
-            showError(done.error());
-    });
+    whenReady(QtConcurrent::run([chosen, ifTaken] {
+                  return ClusterSetup::prepare(chosen).and_then([&](const ClusterSetup&) {
+                      return chosen.name.isEmpty() ? Result<>() : saved::saveCluster(chosen, ifTaken);
+                  });
+              }),
+              this, [this, chosen](const Result<>& done) {
+                  m_open->setEnabled(true);
+                  if (done)
+                      Q_EMIT clusterChosen(chosen);
+                  else
+                      showError(done.error());
+              });
 }
 
 } // namespace rackglass

@@ -28,9 +28,10 @@ public:
         const Finding& finding = at(index.row());
         const Fault& fault = *finding.fault;
         if (role == Qt::DisplayRole)
-            return u"%1, %2: %3. %4"_s.arg(finding.place(), nameOf(fault.severity), fault.summary, fault.action);
+            return u"%1, %2: %3. %4"_s.arg(finding.place(), nameOf(fault.severity), finding.summary(),
+                                           finding.action());
         if (role == Qt::ToolTipRole)
-            return u"<p>%1</p><p>→ %2</p>"_s.arg(fault.summary.toHtmlEscaped(), fault.action.toHtmlEscaped());
+            return u"<p>%1</p><p>→ %2</p>"_s.arg(finding.summary().toHtmlEscaped(), finding.action().toHtmlEscaped());
         return {};
     }
 
@@ -46,9 +47,9 @@ constexpr int mostLines = 3;
 /// Measuring text is slow, so in a storm the rows beyond these keep to one line each for summary and action.
 constexpr int wrappedRows = 60;
 
-QString actionText(const Fault& fault)
+QString actionText(const Finding& finding)
 {
-    return u"→ "_s + fault.action;
+    return u"→ "_s + finding.action();
 }
 
 /// Wrapped to a row of that width, and the last line elided.
@@ -107,13 +108,13 @@ public:
                               painter->fontMetrics().elidedText(text, elide, int(area.width())));
         };
         marks::drawBadge(*painter, QRectF(line.left(), line.top() + 2, 15, 15), health, theme);
-        const QString age = ageOf(*finding.fault, m_clock.now());
+        const QString age = ageOf(*finding.fault, m_model.view().nowBy(m_clock));
         write(line, fontOfSize(11), theme.muted, age, Qt::AlignRight);
         write(line.adjusted(21, 0, -painter->fontMetrics().horizontalAdvance(age) - 8, 0), fontOfSize(13, true),
               theme.text, finding.place(), Qt::AlignLeft, Qt::ElideMiddle);
         line.translate(0, 3);
         for (const auto& [text, color] :
-             {std::pair{finding.fault->summary, theme.text}, {actionText(*finding.fault), theme.muted}}) {
+             {std::pair{finding.summary(), theme.text}, {actionText(finding), theme.muted}}) {
             for (const QString& each : linesOf(text, option.rect.width(), index.row())) {
                 line.translate(0, lineHeight);
                 write(line, fontOfSize(12), color, each, Qt::AlignLeft, Qt::ElideNone);
@@ -187,10 +188,10 @@ int AttentionList::contentHeight() const
 void AttentionList::fitRows()
 {
     for (int row = 0; row < std::min(m_model->rowCount(), wrappedRows); ++row) {
-        const Fault& fault = *m_model->at(row).fault;
+        const Finding& finding = m_model->at(row);
         const int width = viewport()->width();
         const qsizetype lines =
-            linesOf(fault.summary, width, row).size() + linesOf(actionText(fault), width, row).size();
+            linesOf(finding.summary(), width, row).size() + linesOf(actionText(finding), width, row).size();
         setRowHeight(row, findingHeight + (int(lines - 2) * lineHeight));
     }
 }
@@ -262,11 +263,16 @@ QString AttentionList::placeholder() const
     const Summary& total = m_view->total;
     if (const int hidden = total.alarms() + total.count(Severity::Notice))
         return tr("The filter hides %1 from this list.").arg(format::number(hidden));
+    if (m_view->snapshot->isPast && total.devices == 0)
+        return tr("Nothing was recorded at this time.");
     if (total.nodesPending > 0)
         return tr("Waiting for %1…").arg(format::count(total.nodesPending, u"node"));
     if (total.unknown > 0)
         return tr("No fault is known, but there is no present reading from %1.")
             .arg(format::count(total.unknown, u"device"));
+    if (total.nodesUp < total.nodes)
+        return tr("No fault is known, but there is no present reading from %1.")
+            .arg(format::count(total.nodes - total.nodesUp, u"node"));
     return tr("No faults on %1.").arg(format::count(total.devices, u"device"));
 }
 

@@ -2,10 +2,11 @@
 
 #include "models/core/format.h"
 #include "models/core/text.h"
-#include "widgets/charts/device_chart.h"
+#include "widgets/charts/chart_grid.h"
 #include "widgets/theme/controls.h"
 
 #include <QGridLayout>
+#include <QPushButton>
 #include <QRegularExpression>
 
 namespace rackglass {
@@ -63,9 +64,9 @@ private:
     std::vector<Row> m_rows;
 };
 
-DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
+DetailsPanel::DetailsPanel(QWidget* parent)
     : QScrollArea(parent)
-    , m_history(history)
+    , m_open(pushButton(tr("Open ›"), "crumb"))
     , m_title(wrappingLabel({}, "heading"))
     , m_subtitle(wrappingLabel({}, "muted"))
     , m_faults(new FactGrid)
@@ -73,6 +74,7 @@ DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
     , m_background(new FactGrid)
     , m_chartArea(new QWidget)
     , m_chartCaption(plainLabel({}, "muted"))
+    , m_charts(new ChartGrid(DeviceChart::Size::Small))
 {
     setAccessibleName(tr("Details of the selection"));
     setRole(this, "card");
@@ -80,17 +82,25 @@ DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_title->setObjectName("detailsTitle");
 
-    auto* charts = new QGridLayout(m_chartArea);
+    auto* charts = new QVBoxLayout(m_chartArea);
     charts->setContentsMargins(0, 10, 0, 0);
-    charts->setVerticalSpacing(6);
-    charts->addWidget(m_chartCaption, 2, 0, 1, 2, Qt::AlignRight);
+    charts->addWidget(m_charts);
+    charts->addWidget(m_chartCaption, 0, Qt::AlignRight);
+    connect(m_charts, &ChartGrid::plotted, this, [this] {
+        m_chartCaption->setText(tr("last %1 · dashes mark the limit").arg(format::age(m_charts->span().length())));
+    });
+    connect(m_open, &QPushButton::clicked, this, &DetailsPanel::openChosen);
+    m_open->setToolTip(tr("Key: Enter"));
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(m_title, 1);
+    heading->addWidget(m_open);
 
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(14, 12, 12, 12);
     layout->setSpacing(2);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{m_title, m_subtitle, m_faults, m_readings, m_chartArea, m_background})
+    layout->addLayout(heading);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_subtitle, m_faults, m_readings, m_chartArea, m_background})
         layout->addWidget(part);
     layout->addStretch();
     setWidget(content);
@@ -101,14 +111,20 @@ DetailsPanel::DetailsPanel(const History& history, QWidget* parent)
 void DetailsPanel::present(const Details& details, const FleetView& view, Time now)
 {
     m_title->setText(details.title);
+    m_open->setVisible(!details.node.isEmpty());
     m_subtitle->setText(details.subtitle);
     m_subtitle->setVisible(!details.subtitle.isEmpty());
 
     std::vector<Details::Fact> faults;
     std::vector<const char*> roles;
     for (const Fault& fault : details.faults) {
+        const auto& incidents = view.snapshot->incidents;
+        const IncidentPointer incident = incidents ? incidents->find(fault.incident) : nullptr;
+        const int times = incident ? incidents->timesOf(*incident) : 0;
         faults.push_back(
-            {nameOf(fault.severity) + u" · "_s + ageOf(fault, now), fault.summary + u"\n→ "_s + fault.action});
+            {format::dotted({nameOf(fault.severity), ageOf(fault, now),
+                             times > 0 && fault.severity > Severity::Notice ? timesInWords(times) : QString()}),
+             fault.summary + u"\n→ "_s + fault.action});
         roles.push_back(fault.severity == Severity::Notice ? "muted" : Names<Severity>::values[size_t(fault.severity)]);
     }
     m_faults->setFacts(faults, roles);
@@ -116,38 +132,21 @@ void DetailsPanel::present(const Details& details, const FleetView& view, Time n
     m_background->setFacts(details.background);
     m_chartArea->setVisible(details.device.has_value());
     if (details.device)
-        plot(*details.device, view, now);
+        plot(*details.device, *view.snapshot, now);
 }
 
-void DetailsPanel::plot(const Place& place, const FleetView& view, Time now)
+void DetailsPanel::plot(const Place& place, const Snapshot& snapshot, Time now)
 {
-    // Made on first use, which keeps QtCharts out of the start-up time.
-    if (m_charts.empty()) {
-        for (const Layer layer : {Layer::Temperature, Layer::Power, Layer::Utilization, Layer::Memory}) {
-            const int number = int(m_charts.size());
-            static_cast<QGridLayout*>(m_chartArea->layout())
-                ->addWidget(m_charts.emplace_back(new DeviceChart(layer)), number / 2, number % 2);
-        }
+    const Node& node = *snapshot.find(place.node);
+    const Device& device = *node.deviceAt(place.slot);
+    std::vector<Event> onsets;
+    for (const Fault& fault : node.faults) {
+        if (fault.slot == place.slot && !fault.ageUnknown)
+            onsets.push_back({fault.since, Event::Type::Fault, fault.severity});
     }
-
-    std::vector<std::vector<History::Run>> runs;
-    Duration longest{};
-    for (const DeviceChart* chart : m_charts) {
-        if (const auto& each = runs.emplace_back(m_history.runs(place, chart->layer())); !each.empty())
-            longest = std::max(longest, now - each.front().front().time);
-    }
-    constexpr std::array spans{1min, 2min, 5min, 10min, 15min};
-    const Duration span = *std::lower_bound(spans.begin(), spans.end() - 1, longest);
-    m_chartCaption->setText(tr("last %1 · dashes mark the limit").arg(format::age(span)));
-
-    const Limits& limits = view.snapshot->find(place.node)->deviceAt(place.slot)->limits;
-    for (size_t i = 0; i < m_charts.size(); ++i) {
-        const Layer layer = m_charts[i]->layer();
-        const auto limit = layer == Layer::Temperature ? limits.operating
-                           : layer == Layer::Power     ? limits.power
-                                                       : std::nullopt;
-        m_charts[i]->plot(runs[i], scaleOf(layer, limits.power.value_or(0)), limit, span, now);
-    }
+    const std::vector channels{Channel::Temperature, Channel::Power, Channel::Utilization, Channel::MemoryUsed};
+    m_charts->present(snapshot.history, {place, device.cardTag, device.limits, channels, {now - 15min, now}, 180},
+                      std::move(onsets));
 }
 
 } // namespace rackglass

@@ -6,10 +6,11 @@
 #include <QScrollArea>
 
 class QLabel;
+class QPushButton;
 
 namespace rackglass {
 
-class DeviceChart;
+class ChartGrid;
 
 /// What is known about the selection, with live charts if that is one device.
 class DetailsPanel : public QScrollArea
@@ -17,17 +18,20 @@ class DetailsPanel : public QScrollArea
     Q_OBJECT
 
 public:
-    explicit DetailsPanel(const History& history, QWidget* parent = nullptr);
+    explicit DetailsPanel(QWidget* parent = nullptr);
 
     void present(const Details& details, const FleetView& view, Time now);
+
+Q_SIGNALS:
+    void openChosen();
 
 private:
     /// Pairs of labels that are reused from one update to the next.
     class FactGrid;
 
-    void plot(const Place& place, const FleetView& view, Time now);
+    void plot(const Place& place, const Snapshot& snapshot, Time now);
 
-    const History& m_history;
+    QPushButton* m_open;
     QLabel* m_title;
     QLabel* m_subtitle;
     FactGrid* m_faults;
@@ -35,7 +39,7 @@ private:
     FactGrid* m_background;
     QWidget* m_chartArea;
     QLabel* m_chartCaption;
-    std::vector<DeviceChart*> m_charts;
+    ChartGrid* m_charts;
 };
 
 } // namespace rackglass

@@ -2,15 +2,14 @@
 
 namespace rackglass {
 
-void LiveTableModel::setView(ViewPointer view)
+void ReplacedRowsModel::replaceRows(int rows, const std::function<void()>& swapData)
 {
-    const int rows = rowsIn(*view);
     if (rows < m_rows) {
         beginRemoveRows({}, rows, m_rows - 1);
         m_rows = rows;
         endRemoveRows();
     }
-    m_view = std::move(view);
+    swapData();
     if (m_rows > 0)
         Q_EMIT dataChanged(index(0, 0), index(m_rows - 1, columnCount() - 1));
     if (rows > m_rows) {

@@ -6,18 +6,36 @@
 
 namespace rackglass {
 
-/// Rows taken from a view that is replaced several times a second. It never resets, which would lose the scroll
-/// position: rows come and go at the end, and the rest change in place.
-class LiveTableModel : public QAbstractTableModel
+/// Rows that are all replaced several times a second. It never resets, which would lose the scroll position: rows come
+/// and go at the end, and the rest change in place.
+class ReplacedRowsModel : public QAbstractTableModel
 {
     Q_OBJECT
 
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
-    void setView(ViewPointer view);
     int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_rows; }
 
+protected:
+    void replaceRows(int rows, const std::function<void()>& swapData);
+
+private:
+    int m_rows = 0;
+};
+
+/// Such rows, taken from a view.
+class LiveTableModel : public ReplacedRowsModel
+{
+    Q_OBJECT
+
+public:
+    using ReplacedRowsModel::ReplacedRowsModel;
+
+    void setView(ViewPointer view)
+    {
+        replaceRows(rowsIn(*view), [&] { m_view = std::move(view); });
+    }
     /// Only while there are rows.
     const FleetView& view() const { return *m_view; }
 
@@ -26,7 +44,6 @@ protected:
 
 private:
     ViewPointer m_view;
-    int m_rows = 0;
 };
 
 } // namespace rackglass

@@ -1,6 +1,7 @@
 #include "widgets/panels/probe_results.h"
 
 #include "models/core/format.h"
+#include "models/core/when_ready.h"
 #include "models/fleet/details.h"
 #include "widgets/panels/live_table_model.h"
 #include "widgets/theme/controls.h"
@@ -89,18 +90,19 @@ void ProbeResults::stop(const QString& message)
 void ProbeResults::probe(const ClusterConfig& config)
 {
     stop(tr("Checking…"));
-    QtConcurrent::run(&ClusterSetup::prepare, config)
-        .then(this, [this, generation = m_generation](Result<ClusterSetup> setup) {
-            if (generation != m_generation)
-                return;
-            if (!setup) {
-                m_headline->setText(setup.error());
-                return;
-            }
-            setup->poll.once = true;
-            m_cluster = std::make_unique<Cluster>(std::move(*setup));
-            connect(m_cluster.get(), &Cluster::changed, this, [this] { m_live.setSnapshot(m_cluster->snapshot()); });
-        });
+    whenReady(QtConcurrent::run(&ClusterSetup::prepare, config), this,
+              [this, generation = m_generation](Result<ClusterSetup> setup) {
+                  if (generation != m_generation)
+                      return;
+                  if (!setup) {
+                      m_headline->setText(setup.error());
+                      return;
+                  }
+                  setup->poll.once = true;
+                  m_cluster = std::make_unique<Cluster>(std::move(*setup));
+                  connect(m_cluster.get(), &Cluster::changed, this,
+                          [this] { m_live.setSnapshot(m_cluster->snapshot()); });
+              });
 }
 
 void ProbeResults::showView()

@@ -21,12 +21,13 @@ SidePanel::SidePanel(const Cluster& cluster, Selection& selection, QWidget* pare
     : QSplitter(Qt::Vertical, parent)
     , m_clock(cluster.clock())
     , m_selection(selection)
+    , m_heading(plainLabel(tr("Needs attention"), "heading"))
     , m_count(plainLabel({}, "muted"))
     , m_attention(new AttentionList(selection, m_clock))
-    , m_details(new DetailsPanel(cluster.history()))
+    , m_details(new DetailsPanel)
 {
     auto* heading = new QHBoxLayout;
-    heading->addWidget(plainLabel(tr("Needs attention"), "heading"));
+    heading->addWidget(m_heading);
     heading->addStretch();
     heading->setContentsMargins(0, 0, scrollBarWidth, 0);
     heading->addWidget(m_count);
@@ -70,20 +71,25 @@ void SidePanel::setView(ViewPointer view)
         counts << format::count(faults, u"fault");
     if (const int notices = summary.count(Severity::Notice))
         counts << format::count(notices, u"notice");
+    m_heading->setText(m_view->snapshot->isPast
+                           ? tr("Faults at %1").arg(format::moment(m_view->snapshot->time, m_clock.now()))
+                           : tr("Needs attention"));
     m_count->setText(counts.join(u" · "));
     refreshDetails();
 }
 
 std::optional<Details> SidePanel::currentDetails() const
 {
-    return m_view ? describeSelection(m_selection.cells(), *m_view->snapshot, m_clock.now()) : std::nullopt;
+    return m_view ? describeSelection(m_selection.cells(), *m_view->snapshot, m_view->nowBy(m_clock)) : std::nullopt;
 }
 
 void SidePanel::refreshDetails()
 {
+    if (!isVisible())
+        return;
     const auto details = currentDetails();
     if (details)
-        m_details->present(*details, *m_view, m_clock.now());
+        m_details->present(*details, *m_view, m_view->nowBy(m_clock));
     m_details->setVisible(details.has_value());
     // A short list leaves the rest of the height to the details.
     const int needed = m_attention->y() + m_attention->contentHeight();

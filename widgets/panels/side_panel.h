@@ -27,6 +27,7 @@ private:
     const Clock& m_clock;
     const Selection& m_selection;
     ViewPointer m_view;
+    QLabel* m_heading;
     QLabel* m_count;
     AttentionList* m_attention;
     DetailsPanel* m_details;

@@ -12,6 +12,7 @@ StatusBar::StatusBar(const Cluster& cluster, const LiveView& live, QWidget* pare
     , m_cluster(cluster)
     , m_live(live)
     , m_status(plainLabel({}, "muted"))
+    , m_keys(plainLabel({}, "muted"))
 {
     setRole(this, "bar");
     m_status->setObjectName("status");
@@ -19,7 +20,7 @@ StatusBar::StatusBar(const Cluster& cluster, const LiveView& live, QWidget* pare
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(16, 5, 16, 5);
     layout->addWidget(m_status, 1);
-    layout->addWidget(plainLabel(tr("1–5 metric     + − zoom     N next fault     ? keys"), "muted"));
+    layout->addWidget(m_keys);
 
     connect(&live, &LiveView::changed, this, &StatusBar::refresh);
     auto* ticker = new QTimer(this);
@@ -27,8 +28,20 @@ StatusBar::StatusBar(const Cluster& cluster, const LiveView& live, QWidget* pare
     ticker->start(1s);
 }
 
+void StatusBar::setKeys(const QString& hint)
+{
+    m_keys->setText(hint);
+}
+
 void StatusBar::refresh()
 {
+    if (const Snapshot& shown = *m_live.view()->snapshot; shown.isPast) {
+        const Time now = m_cluster.clock().now();
+        m_status->setText(format::dotted({tr("The map is rewound to %1").arg(format::moment(shown.time, now)),
+                                          now - shown.time > 24h ? tr("the highest of five minutes") : QString(),
+                                          tr("L goes back to live")}));
+        return;
+    }
     const Summary& total = m_live.view()->total;
     QStringList parts{m_cluster.config().isSimulated ? tr("Simulated data") : tr("Live"),
                       tr("every %1 s").arg(toSeconds(m_cluster.interval()))};
@@ -37,6 +50,10 @@ void StatusBar::refresh()
     parts << tr("%1 of %2 reporting").arg(format::number(total.nodesUp), format::count(total.nodes, u"node"));
     if (total.nodesPending > 0)
         parts << tr("waiting for %1").arg(format::number(total.nodesPending));
+    if (const auto incidents = m_live.view()->snapshot->incidents; incidents && !incidents->silences.empty())
+        parts << format::count(std::ssize(incidents->silences), u"silence");
+    if (!m_cluster.status().isRecorder)
+        parts << tr("another Rackglass is recording");
     m_status->setText(parts.join(u" · "));
 }
 

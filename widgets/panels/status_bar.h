@@ -17,12 +17,15 @@ class StatusBar : public QFrame
 public:
     StatusBar(const Cluster& cluster, const LiveView& live, QWidget* parent = nullptr);
 
+    void setKeys(const QString& hint);
+
 private:
     void refresh();
 
     const Cluster& m_cluster;
     const LiveView& m_live;
     QLabel* m_status;
+    QLabel* m_keys;
 };
 
 } // namespace rackglass

@@ -22,8 +22,8 @@ void SummaryStrip::setView(const FleetView& view)
     const auto faults = [&](Severity severity, const QString& caption) {
         const int shown = summary.count(severity);
         const int hidden = view.total.count(severity) - shown;
-        // Before anything has been heard, 0 would be an all-clear.
-        const bool isKnown = shown > 0 || summary.nodesPending < summary.nodes || view.isFiltered;
+        // While nothing is being heard, 0 would be an all-clear.
+        const bool isKnown = shown > 0 || view.total.reporting > 0;
         const QString value = hidden > 0 ? tr("%1 of %2").arg(format::number(shown), format::number(shown + hidden))
                                          : format::number(shown);
         return Figure{isKnown ? value : none, caption, 0.125, shown + hidden > 0 ? healthWith(severity) : Health::Ok};

@@ -48,9 +48,10 @@ ViewBar::ViewBar(LiveView& live, QWidget* parent)
     auto* modes = new QButtonGroup(this);
     addChoice(modes, tr("Map"), Qt::Key_M);
     addChoice(modes, tr("Table"), Qt::Key_T);
+    addChoice(modes, tr("Timeline"), Qt::Key_H);
     connect(modes, &QButtonGroup::idClicked, this, [this](int id) {
-        m_legend->setVisible(id == 0);
-        Q_EMIT tableChosen(id == 1);
+        m_legend->setVisible(ViewMode(id) != ViewMode::Table);
+        Q_EMIT modeChosen(ViewMode(id));
     });
 
     layout->addSpacing(10);

@@ -11,7 +11,9 @@ namespace rackglass {
 
 class ScaleLegend;
 
-/// The choices above the map: what it shows, how it is grouped, and map or table.
+enum class ViewMode : quint8 { Map, Table, Timeline };
+
+/// The choices above the map: what it shows, how it is grouped, and in what form.
 class ViewBar : public QWidget
 {
     Q_OBJECT
@@ -20,7 +22,7 @@ public:
     explicit ViewBar(LiveView& live, QWidget* parent = nullptr);
 
 Q_SIGNALS:
-    void tableChosen(bool isTable);
+    void modeChosen(rackglass::ViewMode mode);
 
 private:
     void fillGroupMenu(QMenu& menu);

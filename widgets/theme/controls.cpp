@@ -2,7 +2,10 @@
 
 #include "models/core/text.h"
 
+#include <QHeaderView>
+#include <QPlainTextEdit>
 #include <QStyle>
+#include <QTableView>
 
 namespace rackglass {
 
@@ -32,6 +35,31 @@ QPushButton* pushButton(const QString& text, const char* role)
     // A click leaves the arrow keys with the map.
     button->setFocusPolicy(Qt::TabFocus);
     return button;
+}
+
+QPlainTextEdit* codeView()
+{
+    auto* view = new QPlainTextEdit;
+    QFont font(u"monospace"_s);
+    font.setPixelSize(12);
+    view->setFont(font);
+    view->setReadOnly(true);
+    view->setTabChangesFocus(true);
+    view->setLineWrapMode(QPlainTextEdit::NoWrap);
+    return view;
+}
+
+void makeRowList(QTableView* table)
+{
+    table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    table->setTabKeyNavigation(false);
+    table->setShowGrid(false);
+    table->setWordWrap(false);
+    table->verticalHeader()->hide();
+    table->verticalHeader()->setDefaultSectionSize(27);
+    table->horizontalHeader()->setHighlightSections(false);
+    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
 }
 
 void setRole(QWidget* widget, const char* role)

@@ -3,6 +3,9 @@
 #include <QLabel>
 #include <QPushButton>
 
+class QPlainTextEdit;
+class QTableView;
+
 namespace rackglass {
 
 /// A label that never takes its text for markup. `role` picks a look from style.qss.
@@ -10,6 +13,11 @@ QLabel* plainLabel(const QString& text = {}, const char* role = "");
 /// One that wraps, and that long text cannot widen.
 QLabel* wrappingLabel(const QString& text = {}, const char* role = "");
 QPushButton* pushButton(const QString& text, const char* role = "");
+
+/// For outside text that has lines and columns.
+QPlainTextEdit* codeView();
+/// Makes a table look and act like a list of rows.
+void makeRowList(QTableView* table);
 
 void setRole(QWidget* widget, const char* role);
 

@@ -1,0 +1,192 @@
+#include "models/cluster/keeper.h"
+
+#include <QDir>
+
+namespace rackglass {
+
+namespace {
+
+const QString watchedUntilKey = u"watched_until"_s;
+
+std::optional<Time> watchedUntil(Ledger& ledger)
+{
+    const qint64 stamp = QByteArrayView(ledger.value(watchedUntilKey)).toLongLong();
+    return stamp > 0 ? std::optional(Time(Duration(stamp))) : std::nullopt;
+}
+
+} // namespace
+
+Keeper::Keeper(ClusterSetup setup, const Clock& clock, Publish publish)
+    : m_clock(clock)
+    , m_publish(std::move(publish))
+    , m_givenAlerts(setup.alerts)
+    , m_beats(setup.sendsHeartbeat)
+    , m_alertsFile(setup.files.alerts)
+    , m_thresholdsFile(setup.files.thresholds)
+    , m_lock(setup.files.store.isEmpty() ? QString() : setup.files.store + u"/recorder.lock"_s)
+    , m_ledger(setup.files.store, Database::Access::Write)
+    , m_history(std::make_shared<StoredHistory>(setup.files.store, setup.historyBytes, setup.poll.interval))
+    , m_vigil(watchedUntil(m_ledger), clock.now())
+    , m_courier(setup.config.isSimulated ? u"demo (simulated)"_s : setup.config.title(),
+                m_ledger.isShared() ? setup.files.store : QString(), m_ledger, clock)
+{
+    m_collector = std::make_unique<Worker<Collector>>(
+        u"collector"_s, [this, setup = std::move(setup), recalled = m_ledger.recall()]() mutable {
+            return std::make_unique<Collector>(std::move(setup), std::move(recalled), m_clock,
+                                               [this](const Collector::Batch& batch) {
+                                                   QMetaObject::invokeMethod(&m_timer, [this, batch] {
+                                                       m_judged = batch.snapshot;
+                                                       m_ledger.remember(batch.memories);
+                                                       process();
+                                                   });
+                                               });
+        });
+    m_courier.configure(m_givenAlerts);
+    readSettings();
+    // What was stored comes first, so that whoever listens can tell it from what is new.
+    m_list = m_ledger.book().list();
+    m_lock.tryToHold();
+    m_publish(std::make_shared<Snapshot>(Snapshot{m_clock.now(), {}, m_list, m_history}), m_status = status());
+    m_timer.callOnTimeout([this] {
+        readSettings();
+        process();
+    });
+    m_timer.start(500ms);
+}
+
+Keeper::~Keeper()
+{
+    m_collector.reset();
+    if (m_lock.isHeld())
+        m_ledger.update(Ledger::Mode::Write, [] {});
+    m_history->finish(m_lock.isHeld());
+}
+
+/// A broken edit leaves the last good settings in force.
+void Keeper::readSettings()
+{
+    if (m_thresholdsFile.hasChanged()) {
+        const auto thresholds = Thresholds::load(m_thresholdsFile.path());
+        m_thresholdsProblem = thresholds ? QString() : thresholds.error();
+        if (thresholds)
+            m_collector->post([loaded = *thresholds](Collector& collector) { collector.setThresholds(loaded); });
+    }
+    if (m_alertsFile.hasChanged()) {
+        auto settings = AlertSettings::load(m_alertsFile.path());
+        m_alertsProblem = settings ? QString() : settings.error();
+        if (settings) {
+            if (!m_beats)
+                settings->heartbeatUrl.clear();
+            m_courier.configure(settings->with(m_givenAlerts));
+        }
+    }
+}
+
+Result<> Keeper::apply(const IncidentAction& action)
+{
+    auto outcome = m_ledger.apply(action, m_clock.now());
+    process();
+    return outcome;
+}
+
+void Keeper::capture(size_t exporter, std::function<void(Result<QByteArray>)> receive)
+{
+    m_collector->post([exporter, receive = std::move(receive)](Collector& collector) {
+        collector.source().capture(exporter, receive);
+    });
+}
+
+void Keeper::process()
+{
+    const Time now = m_clock.now();
+    const bool keptBook = keepsBook();
+    m_lock.tryToHold();
+    m_vigil.tick(now);
+    m_history->tick(now, m_lock.isHeld());
+
+    IncidentBook& book = m_ledger.book();
+    std::vector<size_t> changed;
+    m_ledger.update(m_lock.isHeld() ? Ledger::Mode::Write : Ledger::Mode::Read,
+                    [&] { changed = enter(now, keepsBook() && !keptBook); });
+    if (const auto time = m_vigil.takeRetry())
+        m_collector->post([time](Collector& collector) { collector.source().retryBy(*time); });
+
+    const bool isBookChanged = std::exchange(m_list, book.list()) != book.list();
+    for (size_t i = 0; isBookChanged && i < m_admitted.size(); ++i) {
+        if (!m_admitted[i]->faults.empty() && !std::binary_search(changed.begin(), changed.end(), i))
+            m_shown[i] = book.annotate(m_admitted[i], now);
+    }
+    for (const size_t i : changed) {
+        m_shown[i] = book.annotate(m_admitted[i], now);
+        m_history->note(*m_shown[i], now);
+    }
+
+    const bool isWatching = !m_vigil.isBlind() && m_vigil.hasMadeContact();
+    m_courier.update(m_list, isWatching);
+    if (m_lock.isHeld() && isWatching && now - m_stampedAt >= 15s)
+        m_ledger.setValue(watchedUntilKey, std::to_string((m_stampedAt = now).time_since_epoch().count()));
+    if (!m_lock.isHeld() && m_ledger.hasUnsavedValues())
+        m_ledger.update(Ledger::Mode::WriteValues, [] {});
+
+    if (const WatchStatus latest = status();
+        std::exchange(m_status, latest) != latest || isBookChanged || !changed.empty())
+        m_publish(std::make_shared<Snapshot>(Snapshot{now, m_shown, m_list, m_history}), m_status);
+}
+
+std::vector<size_t> Keeper::enter(Time now, bool revisitsAll)
+{
+    IncidentBook& book = m_ledger.book();
+    const std::vector<NodePointer>& nodes = m_judged->nodes;
+    const bool revisitsFaulty = m_vigil.assess(
+        *m_judged, [&book](const Node& node, const Fault& fault) { return book.knows(node, fault); }, now);
+    m_hasCheckedMembers &= nodes.size() == m_entered.size();
+    for (auto* stage : {&m_entered, &m_admitted, &m_shown})
+        stage->resize(nodes.size());
+
+    std::vector<size_t> changed;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+        if (m_entered[i] == nodes[i] && !revisitsAll && !(revisitsFaulty && !nodes[i]->faults.empty()))
+            continue;
+        changed.push_back(i);
+        const Node& node = *(m_admitted[i] = m_entered[i] = nodes[i]);
+        const auto isWithheld = [&](const Fault& fault) {
+            return m_vigil.withholds(node, fault) && !book.knows(node, fault);
+        };
+        if (std::ranges::any_of(node.faults, isWithheld)) {
+            auto admitted = std::make_shared<Node>(node);
+            std::erase_if(admitted->faults, isWithheld);
+            m_admitted[i] = std::move(admitted);
+        }
+        if (keepsBook())
+            book.observe(*m_admitted[i], now,
+                         m_admitted[i] == nodes[i] ? IncidentBook::Sight::Whole : IncidentBook::Sight::Partial);
+    }
+    if (!keepsBook())
+        return changed;
+
+    // Until every node has answered, it is not settled what nodes there are.
+    const auto isPending = [](const NodePointer& node) { return node->state == NodeState::Pending; };
+    if (!m_hasCheckedMembers && !nodes.empty() && std::ranges::none_of(nodes, isPending)) {
+        m_hasCheckedMembers = true;
+        book.forgetOthers(*m_judged, now);
+    }
+    book.observe(m_vigil.wholeCluster(now), now);
+    book.settle(now);
+    return changed;
+}
+
+WatchStatus Keeper::status() const
+{
+    QStringList problems = m_courier.problems();
+    const auto add = [&problems](const QString& consequence, const QString& cause) {
+        if (!cause.isEmpty())
+            problems << consequence + u". "_s + cause;
+    };
+    add(u"Incidents and notes are not being saved"_s, m_ledger.problem());
+    add(u"Readings are not being saved"_s, m_history->problem());
+    add(u"The thresholds were not changed"_s, m_thresholdsProblem);
+    add(u"The alert settings were not taken up"_s, m_alertsProblem);
+    return {m_lock.isHeld(), m_vigil.gap(), problems};
+}
+
+} // namespace rackglass

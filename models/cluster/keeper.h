@@ -1,0 +1,61 @@
+#pragma once
+
+#include "models/cluster/collector.h"
+#include "models/cluster/ledger.h"
+#include "models/cluster/watch_status.h"
+#include "models/core/watched_file.h"
+#include "models/core/worker.h"
+#include "models/store/stored_history.h"
+
+namespace rackglass {
+
+/// Takes each of the collector's snapshots through the incident book, the store and the alerts, and only then lets it
+/// be seen. It lives on a thread of its own, so that a slow disk delays no poll.
+class Keeper
+{
+public:
+    using Publish = std::function<void(SnapshotPointer, WatchStatus)>;
+
+    Keeper(ClusterSetup setup, const Clock& clock, Publish publish);
+    ~Keeper();
+    Q_DISABLE_COPY_MOVE(Keeper)
+
+    Result<> apply(const IncidentAction& action);
+    void capture(size_t exporter, std::function<void(Result<QByteArray>)> receive);
+
+private:
+    void readSettings();
+    void process();
+    /// Returns the positions of the nodes that must be annotated again.
+    std::vector<size_t> enter(Time now, bool revisitsAll);
+    bool keepsBook() const { return m_lock.isHeld() || !m_ledger.isShared(); }
+    WatchStatus status() const;
+
+    const Clock& m_clock;
+    Publish m_publish;
+    AlertSettings m_givenAlerts;
+    bool m_beats;
+    WatchedFile m_alertsFile;
+    WatchedFile m_thresholdsFile;
+    QString m_alertsProblem;
+    QString m_thresholdsProblem;
+
+    FileLock m_lock;
+    Ledger m_ledger;
+    std::shared_ptr<StoredHistory> m_history;
+    Vigil m_vigil;
+    Courier m_courier;
+
+    /// The collector's latest, and its nodes at each later stage: as last entered, less what is withheld, and as shown.
+    SnapshotPointer m_judged = std::make_shared<Snapshot>();
+    std::vector<NodePointer> m_entered, m_admitted, m_shown;
+    bool m_hasCheckedMembers = false;
+    std::shared_ptr<const IncidentList> m_list;
+    WatchStatus m_status;
+    Time m_stampedAt;
+
+    QTimer m_timer;
+    std::unique_ptr<Worker<Collector>> m_collector;
+};
+
+} // namespace rackglass

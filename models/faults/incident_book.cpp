@@ -1,0 +1,307 @@
+#include "models/faults/incident_book.h"
+
+#include "models/core/format.h"
+
+namespace rackglass {
+
+namespace {
+
+constexpr size_t mostEvents = 200;
+constexpr size_t mostResolvedListed = 5000;
+constexpr qsizetype longestNote = 10'000;
+
+/// Whether the exporter goes on showing it after the trouble is over, so that only an operator can say that it is.
+bool outlivesItsCause(const Fault& fault)
+{
+    using enum FaultKind;
+    constexpr std::array kinds{Xid,         EccUncorrected, DeviceMissing, PortDown, LinkDown, MemoryDegrading,
+                               PcieReplays, NvlinkErrors,   OddDriver};
+    return fault.severity == Severity::Notice || std::ranges::find(kinds, fault.kind) != kinds.end();
+}
+
+/// Drops the oldest lines of a long story, but for its beginning and what people wrote.
+void trim(std::vector<Event>& events)
+{
+    qsizetype excess = std::ssize(events) - qsizetype(mostEvents);
+    if (excess > 0) {
+        events.erase(
+            std::remove_if(events.begin() + 20, events.end() - 20,
+                           [&excess](const Event& event) { return event.type < Event::Type::Action && excess-- > 0; }),
+            events.end() - 20);
+    }
+}
+
+} // namespace
+
+void IncidentBook::restore(IncidentPointer incident)
+{
+    if (m_unsaved.contains(incident->id))
+        return;
+    m_highestId = std::max(m_highestId, incident->id);
+    m_mark = std::max(m_mark, incident->marks.changed);
+    index(*incident);
+    m_incidents[incident->id] = std::move(incident);
+    m_list.reset();
+}
+
+void IncidentBook::restore(std::vector<Silence> silences)
+{
+    if (m_areSilencesUnsaved)
+        return;
+    m_silences = std::move(silences);
+    m_haveSilencesChanged = true;
+    m_list.reset();
+}
+
+void IncidentBook::index(const Incident& incident)
+{
+    if (!incident.isShared())
+        m_idsByNode[incident.node].insert(incident.id);
+    for (auto member = incident.members.keyBegin(); member != incident.members.keyEnd(); ++member)
+        m_idsByNode[*member].insert(incident.id);
+}
+
+/// Newest first.
+std::vector<IncidentId> IncidentBook::idsAt(const QString& node) const
+{
+    const auto ids = m_idsByNode.constFind(node);
+    return ids == m_idsByNode.constEnd() ? std::vector<IncidentId>() : std::vector(ids->rbegin(), ids->rend());
+}
+
+Incident& IncidentBook::edit(IncidentId id, Weight weight)
+{
+    auto& [copy, heaviest] = m_edited[id];
+    if (!copy)
+        m_incidents[id] = copy = std::make_shared<Incident>(*m_incidents.at(id));
+    heaviest = std::max(heaviest, weight);
+    return *copy;
+}
+
+Incident& IncidentBook::open(Incident incident, Time now)
+{
+    incident.id = ++m_highestId;
+    incident.marks.opened = m_mark + 1;
+    incident.isSilenced = isSilenced(incident, now);
+    index(incident);
+    m_incidents[m_highestId] = std::make_shared<Incident>(std::move(incident));
+    return edit(m_highestId, Weight::News);
+}
+
+void IncidentBook::reopen(Incident& incident, const QString& why, Time now)
+{
+    if (!incident.resolvedAt && !incident.isAcknowledged)
+        return;
+    if (incident.resolvedAt) {
+        incident.marks.opened = m_mark + 1;
+        incident.times += now - *incident.resolvedAt > flapWindow ? 1 : 0;
+    }
+    incident.resolvedAt.reset();
+    incident.resolution.clear();
+    incident.isAcknowledged = false;
+    incident.isSilenced = isSilenced(incident, now);
+    incident.events.push_back({now, Event::Type::Fault, incident.severity(), u"Reopened"_s, why});
+    edit(incident.id, Weight::News);
+}
+
+void IncidentBook::resolve(Incident& incident, const QString& why, Time now)
+{
+    if (incident.resolvedAt)
+        return;
+    incident.resolvedAt = now;
+    incident.resolution = why;
+    incident.events.push_back({now, Event::Type::Cleared, {}, u"Resolved"_s, why});
+    edit(incident.id, Weight::News);
+}
+
+Result<> IncidentBook::apply(const IncidentAction& action, const QString& author, Time now)
+{
+    using Type = IncidentAction::Type;
+    const QString text = action.text.trimmed();
+    if (text.size() > longestNote)
+        return failure(u"A note can be at most %1 characters long"_s.arg(format::number(longestNote)));
+    for (const IncidentId id : action.incidents) {
+        if (!m_incidents.contains(id))
+            return failure(u"There is no incident %1"_s.arg(id));
+    }
+
+    for (const Scope& scope : action.scopes) {
+        std::erase_if(m_silences, [&scope](const Silence& silence) { return silence.scope == scope; });
+        if (action.type == Type::Silence)
+            m_silences.push_back({scope, now + action.length, format::dotted({text, author})});
+        m_areSilencesUnsaved = m_haveSilencesChanged = true;
+    }
+    const QString by = u"by "_s + author;
+    for (const IncidentId id : action.incidents) {
+        Incident& incident = edit(id, Weight::Change);
+        if (action.type == Type::Acknowledge && !incident.resolvedAt && !std::exchange(incident.isAcknowledged, true))
+            incident.events.push_back({now, Event::Type::Action, {}, u"Acknowledged"_s, by});
+        else if (action.type == Type::Resolve)
+            resolve(incident, by, now);
+        else if (action.type == Type::Reopen && incident.hasActiveSymptom())
+            reopen(incident, by, now);
+        if (!text.isEmpty())
+            incident.events.push_back({now, Event::Type::Note, {}, text, u"Note "_s + by});
+    }
+    return {};
+}
+
+bool IncidentBook::isSilenced(const QString& node, const Labels& labels, const QString& model, Time now) const
+{
+    return std::ranges::any_of(m_silences, [&](const Silence& silence) {
+        return silence.until > now && silence.scope.covers(node, labels, model);
+    });
+}
+
+bool IncidentBook::isSilenced(const Incident& incident, Time now) const
+{
+    if (!incident.isShared() || m_silences.empty())
+        return isSilenced(incident.node, incident.labels, incident.model, now);
+    return std::ranges::all_of(incident.affected(), [&](const QString& member) {
+        return isSilenced(member, m_memberLabels.value(member, incident.labels), {}, now);
+    });
+}
+
+void IncidentBook::settle(Time now)
+{
+    const auto kindOf = [](const Newcomer& each) {
+        return std::tie(each.fault.kind, each.fault.code, each.fault.severity, each.fault.group);
+    };
+    std::vector<Newcomer> newcomers = std::exchange(m_newcomers, {});
+    std::ranges::stable_sort(newcomers, {}, kindOf);
+    for (auto from = newcomers.begin(); from != newcomers.end();) {
+        const auto to = std::ranges::upper_bound(from, newcomers.end(), kindOf(*from), {}, kindOf);
+        gather({from, to}, now);
+        from = to;
+    }
+
+    m_haveSilencesChanged |=
+        std::erase_if(m_silences, [now](const Silence& silence) { return silence.until <= now; }) > 0;
+    if (std::exchange(m_haveSilencesChanged, false)) {
+        m_list.reset();
+        for (const auto& [id, incident] : m_incidents) {
+            if (!incident->resolvedAt && incident->isSilenced != isSilenced(*incident, now))
+                edit(id, Weight::Change);
+        }
+    }
+    if (now - m_rewordedSavedAt > 1min) {
+        m_rewordedSavedAt = now;
+        m_unsaved.merge(std::exchange(m_reworded, {}));
+    }
+    if (m_edited.empty())
+        return;
+
+    const qint64 mark = m_mark + 1;
+    for (auto& [id, edited] : m_edited) {
+        Incident& incident = *edited.first;
+        if (!incident.hasActiveSymptom())
+            resolve(incident, u"It cleared"_s, now);
+        if (const bool silenced = !incident.resolvedAt && edited.second > Weight::Wording ? isSilenced(incident, now)
+                                                                                          : incident.isSilenced;
+            std::exchange(incident.isSilenced, silenced) != silenced) {
+            incident.events.push_back(
+                {now, Event::Type::Action, {}, silenced ? u"Silenced"_s : u"No longer silenced"_s});
+            edit(id, silenced || incident.isAcknowledged ? Weight::Change : Weight::News);
+        }
+        incident.severities |= 1U << unsigned(incident.severity());
+        trim(incident.events);
+        // Whoever was told of it is told of its end, even during a silence.
+        const bool isHeard = incident.resolvedAt ? incident.marks.news > 0 : !incident.isSilenced;
+        if (edited.second == Weight::News && isHeard && !incident.resolution.startsWith(foldedInto))
+            incident.marks.news = mark;
+        if (edited.second >= Weight::Change)
+            m_mark = incident.marks.changed = mark;
+        (edited.second == Weight::Wording ? m_reworded : m_unsaved).insert(id);
+    }
+    m_edited.clear();
+    m_list.reset();
+}
+
+const Incident* IncidentBook::holderOf(const Node& node, const Fault& fault) const
+{
+    const Device* device = fault.slot ? node.deviceAt(*fault.slot) : nullptr;
+    const auto isIt = [&fault](const Symptom& each) { return !each.endedAt && each.fault.isSameAs(fault); };
+    for (const IncidentId id : idsAt(node.name)) {
+        const Incident& incident = *m_incidents.at(id);
+        const bool isHere = incident.isShared() ? incident.members.value(node.name) > 0
+                                                : !device || device->cardKey == incident.cardKey;
+        if (isHere && std::ranges::any_of(incident.symptoms, isIt))
+            return &incident;
+    }
+    return nullptr;
+}
+
+NodePointer IncidentBook::annotate(NodePointer node, Time now) const
+{
+    if (node->faults.empty())
+        return node;
+    auto seen = std::make_shared<Node>(*node);
+    seen->faults.clear();
+    for (Fault fault : node->faults) {
+        const Device* device = fault.slot ? node->deviceAt(*fault.slot) : nullptr;
+        if (const Incident* incident = holderOf(*node, fault)) {
+            const Symptom& symptom = *std::ranges::find_if(
+                incident->symptoms, [&fault](const Symptom& each) { return each.fault.isSameAs(fault); });
+            // Where another process keeps the book, or none does, it may not have heard of the latest event.
+            const qint64 known = incident->isShared() ? incident->members.value(node->name) : symptom.seen;
+            const bool isNew = fault.count > known || fault.severity > symptom.fault.severity;
+            fault.incident = incident->id;
+            fault.handling = isNew                      ? Handling::None
+                             : incident->resolvedAt     ? Handling::Resolved
+                             : incident->isAcknowledged ? Handling::Acknowledged
+                                                        : Handling::None;
+        }
+        if (fault.handling == Handling::Resolved && outlivesItsCause(fault)) {
+            if (fault.kind == FaultKind::DeviceMissing)
+                std::erase_if(seen->devices, [&fault](const Device& each) { return each.slot == fault.slot; });
+            continue;
+        }
+        if (fault.handling != Handling::Resolved
+            && isSilenced(node->name, node->labels, device ? device->card->model : QString(), now))
+            fault.handling = Handling::Silenced;
+        if (fault.handling >= Handling::Silenced)
+            fault.severity = Severity::Notice;
+        seen->faults.push_back(std::move(fault));
+    }
+    std::erase_if(seen->faults, [&seen](const Fault& fault) { return fault.slot && !seen->deviceAt(*fault.slot); });
+    seen->settleHealth();
+    return seen;
+}
+
+std::shared_ptr<const IncidentList> IncidentBook::list()
+{
+    if (m_list)
+        return m_list;
+    std::vector<IncidentPointer> listed;
+    size_t over = 0;
+    std::vector<IncidentId> dropped;
+    for (auto entry = m_incidents.rbegin(); entry != m_incidents.rend(); ++entry) {
+        if (!entry->second->hasActiveSymptom() && ++over > mostResolvedListed && !m_unsaved.contains(entry->first))
+            dropped.push_back(entry->first);
+        else
+            listed.push_back(entry->second);
+    }
+    for (const IncidentId id : dropped) {
+        for (const QString& node : m_incidents.at(id)->nodes() << QString())
+            m_idsByNode[node].erase(id);
+        m_incidents.erase(id);
+        m_reworded.erase(id);
+    }
+    std::ranges::reverse(listed);
+    return m_list = std::make_shared<IncidentList>(std::move(listed), m_silences, m_mark);
+}
+
+IncidentBook::Unsaved IncidentBook::unsaved() const
+{
+    Unsaved unsaved{.silences = m_areSilencesUnsaved ? std::optional(m_silences) : std::nullopt};
+    for (const IncidentId id : m_unsaved)
+        unsaved.incidents.push_back(m_incidents.at(id));
+    return unsaved;
+}
+
+void IncidentBook::markSaved()
+{
+    m_unsaved.clear();
+    m_areSilencesUnsaved = false;
+}
+
+} // namespace rackglass

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "models/core/result.h"
+#include "models/fleet/incident.h"
+
+#include <QHash>
+
+#include <map>
+#include <set>
+
+namespace rackglass {
+
+/// Folds faults into incidents, and keeps what operators have done about them. It does no I/O.
+class IncidentBook
+{
+public:
+    /// Whether a fault that a node lacks is known to be gone.
+    enum class Sight : quint8 { Whole, Partial };
+
+    /// What must be stored.
+    struct Unsaved
+    {
+        std::vector<IncidentPointer> incidents;
+        std::optional<std::vector<Silence>> silences;
+    };
+
+    /// As stored, by this process or another.
+    void restore(IncidentPointer incident);
+    void restore(std::vector<Silence> silences);
+
+    /// Call settle() once all the nodes that have changed have been observed.
+    void observe(const Node& node, Time now, Sight sight = Sight::Whole);
+    /// Closes the incidents of nodes that are not in `snapshot`.
+    void forgetOthers(const Snapshot& snapshot, Time now);
+    Result<> apply(const IncidentAction& action, const QString& author, Time now);
+    void settle(Time now);
+
+    /// Whether that fault of that node is in an incident.
+    bool knows(const Node& node, const Fault& fault) const { return holderOf(node, fault) != nullptr; }
+    /// The node as operators see it: each fault names its incident, and what they have silenced or resolved is no
+    /// alarm.
+    NodePointer annotate(NodePointer node, Time now) const;
+    /// The same object until something changes.
+    std::shared_ptr<const IncidentList> list();
+
+    Unsaved unsaved() const;
+    void markSaved();
+
+private:
+    /// A fault that comes back this soon is the same incident.
+    static constexpr Duration flapWindow = 30min;
+    static constexpr QLatin1StringView foldedInto{"Folded into incident "};
+
+    /// From least to most worth telling.
+    enum class Weight : quint8 { Wording, Unreported, Change, News };
+
+    /// A fault of a node as a whole that is in no incident yet.
+    struct Newcomer
+    {
+        QString node;
+        Labels labels;
+        Fault fault;
+    };
+
+    // incident_book.cpp
+    Incident& edit(IncidentId id, Weight weight);
+    Incident& open(Incident incident, Time now);
+    void reopen(Incident& incident, const QString& why, Time now);
+    void resolve(Incident& incident, const QString& why, Time now);
+    const Incident* holderOf(const Node& node, const Fault& fault) const;
+    std::vector<IncidentId> idsAt(const QString& node) const;
+    void index(const Incident& incident);
+    bool isSilenced(const QString& node, const Labels& labels, const QString& model, Time now) const;
+    bool isSilenced(const Incident& incident, Time now) const;
+
+    // incident_folding.cpp
+    void follow(IncidentId id, const Node& node, Time now);
+    void followMember(IncidentId id, const Node& node, Time now);
+    void update(IncidentId id, size_t symptom, const Fault& fault, Time now);
+    void add(IncidentId id, const Fault& fault, Time now);
+    const Incident* relativeOf(const Node& node, const Fault& fault, Time now) const;
+    void gather(std::span<const Newcomer> alike, Time now);
+    void join(IncidentId id, const Newcomer& newcomer, Time now);
+
+    /// Published ones are never changed; edit() makes a copy.
+    std::map<IncidentId, IncidentPointer> m_incidents;
+    std::map<IncidentId, std::pair<std::shared_ptr<Incident>, Weight>> m_edited;
+    /// Of incidents that a node's faults may still belong to.
+    QHash<QString, std::set<IncidentId>> m_idsByNode;
+    std::vector<Newcomer> m_newcomers;
+    std::vector<Silence> m_silences;
+    /// Of the members of shared incidents, for silences by label.
+    QHash<QString, Labels> m_memberLabels;
+    IncidentId m_highestId = 0;
+    qint64 m_mark = 0;
+    std::shared_ptr<const IncidentList> m_list;
+
+    std::set<IncidentId> m_unsaved;
+    /// Changed only in their wording or last time, which can wait.
+    std::set<IncidentId> m_reworded;
+    Time m_rewordedSavedAt;
+    bool m_areSilencesUnsaved = false;
+    bool m_haveSilencesChanged = false;
+};
+
+} // namespace rackglass

@@ -1,0 +1,242 @@
+#include "models/fleet/dossier.h"
+
+#include "models/core/format.h"
+#include <bit>
+
+namespace rackglass {
+
+namespace {
+
+std::vector<Details::Fact> countersOf(const Device& device)
+{
+    const Readings& readings = device.lastReadings;
+    std::vector<Details::Fact> facts;
+    const auto add = [&](QStringView label, std::initializer_list<std::pair<Metric, QStringView>> parts) {
+        QStringList values;
+        for (const auto& [metric, pattern] : parts) {
+            if (const auto value = readings[metric])
+                values << (pattern.isEmpty() ? (*value > 0 ? u"yes"_s : u"no"_s) : pattern.arg(format::number(*value)));
+        }
+        facts.push_back({label.toString(), values.join(u", ")});
+    };
+    const Vendor vendor = device.card->vendor;
+    if (vendor != Vendor::Amd) {
+        add(u"Remapped rows",
+            {{Metric::RemappedCorrectable, u"%1 correctable"}, {Metric::RemappedUncorrectable, u"%1 uncorrectable"}});
+        add(u"Remap pending", {{Metric::RemapPending, {}}});
+    }
+    if (vendor == Vendor::Nvidia)
+        add(u"Remap failure", {{Metric::RemapFailure, {}}});
+    if (readings[Metric::RetiredCorrectable] || readings[Metric::RetiredUncorrectable])
+        add(u"Retired pages",
+            {{Metric::RetiredCorrectable, u"%1 correctable"}, {Metric::RetiredUncorrectable, u"%1 uncorrectable"}});
+    add(u"Uncorrectable ECC",
+        {{Metric::EccUncorrected, u"%1 since driver load"}, {Metric::EccUncorrectedLifetime, u"%1 in its life"}});
+    add(u"Corrected ECC", {{Metric::EccCorrected, u"%1"}});
+    add(u"PCIe replays", {{Metric::PcieReplays, u"%1"}});
+    if (vendor == Vendor::Nvidia)
+        add(u"NVLink errors", {{Metric::NvlinkFlitErrors, u"%1 flit"},
+                               {Metric::NvlinkDataErrors, u"%1 data"},
+                               {Metric::NvlinkReplays, u"%1 replay"},
+                               {Metric::NvlinkRecoveries, u"%1 recovery"}});
+    if (device.portsListed != 0)
+        facts.push_back(
+            {u"Ports up"_s, u"%1 of %2"_s.arg(std::popcount(device.portsUp)).arg(std::popcount(device.portsListed))});
+    static constexpr auto throttles = std::to_array<QStringView>(
+        {u"no", u"by its power cap", u"to stay cool", u"by hardware", u"by hardware, for heat", u"by the power brake"});
+    const auto throttle = readings[Metric::Throttle];
+    facts.push_back({u"Slowed down"_s, throttle ? throttles[size_t(*throttle)].toString() : QString()});
+    return facts;
+}
+
+Dossier::Verdict verdictWithoutIncident(const Node* node, const Device* device, Time now)
+{
+    if (!node)
+        return {.headline = u"No longer in this cluster"_s};
+    for (const Fault& fault : node->faults) {
+        if (!fault.slot || !device || fault.slot == device->slot)
+            return {healthWith(fault.severity), fault.summary, ageOf(fault, now), {}, fault.action};
+    }
+    if (node->state != NodeState::Up)
+        return {.headline = u"Not known: "_s + inWords(node->state), .also = node->error};
+    if (device && device->health == Health::Unknown)
+        return {.headline = u"Not known: there is no present reading"_s};
+    return {.health = Health::Ok, .headline = u"No fault"_s};
+}
+
+std::vector<IncidentPointer> recordOf(const Dossier& dossier, const IncidentList& list,
+                                      std::span<const IncidentPointer> older)
+{
+    const Subject& subject = dossier.subject;
+    std::vector<IncidentPointer> record;
+    for (const IncidentPointer& incident : list.incidents) {
+        const bool isHere = subject.node.isEmpty()
+                                ? subject.incident && incident->id == subject.incident->id
+                                : incident->node == subject.node || incident->members.contains(subject.node);
+        if (subject.slot && incident->slot ? incident->cardKey == dossier.cardKey : isHere)
+            record.push_back(incident);
+    }
+    std::ranges::copy_if(older, std::back_inserter(record),
+                         [&list](const IncidentPointer& incident) { return !list.find(incident->id); });
+    std::ranges::sort(record, std::greater(), &Incident::id);
+    return record;
+}
+
+void describeCard(Dossier& dossier, const Node& node, const Device& device, Time now)
+{
+    const Card& card = *device.card;
+    dossier.title = node.placeName(device.slot);
+    dossier.subtitle = format::dotted({card.model, card.pciAddress, card.identity,
+                                       card.jobs.isEmpty() ? card.pods.value(0) : u"job "_s + card.jobs.front()});
+    dossier.limits = device.limits;
+    dossier.counters = countersOf(device);
+    dossier.wantsCountersFile = card.exporter == u"dcgm-exporter"
+                                && std::ranges::any_of(dossier.counters, &QString::isEmpty, &Details::Fact::value);
+    const Details details = describePlace(node, device.slot, now);
+    dossier.identity = {{u"Model"_s, card.model}};
+    for (const auto* facts : {&details.readings, &details.background})
+        dossier.identity.insert(dossier.identity.end(), facts->begin(), facts->end());
+}
+
+} // namespace
+
+Dossier::Verdict verdictOn(const Incident& incident, int times, Time now)
+{
+    const Fault& lead = incident.lead();
+    QString severity = incident.resolvedAt ? u"resolved"_s : nameOf(lead.severity);
+    severity[0] = severity[0].toUpper();
+    QStringList also;
+    for (const Symptom& symptom : incident.symptoms) {
+        if (&symptom.fault != &lead)
+            also << symptom.fault.summary
+                        + (symptom.fault.count > 1 ? u" × "_s + format::number(double(symptom.fault.count))
+                                                   : QString());
+    }
+    const bool isCounted = lead.count > 1 && !incident.isShared();
+    return {
+        .health = incident.resolvedAt ? Health::Notice : healthWith(lead.severity),
+        .headline = severity + u" · "_s + incident.summary(),
+        .when = format::dotted(
+            {(lead.ageUnknown ? u"already so at "_s : u"first seen "_s) + format::moment(lead.since, now),
+             lead.ageUnknown ? u"age unknown"_s : format::age(now - lead.since) + u" ago"_s,
+             isCounted
+                 ? u"%1, the last at %2"_s.arg(format::count(lead.count, u"event"), format::moment(lead.last, now))
+                 : QString(),
+             timesInWords(times),
+             incident.handling() == Handling::None || incident.resolvedAt ? QString() : nameOf(incident.handling())}),
+        .also = also.isEmpty() ? QString() : u"With it: "_s + also.join(u"; "),
+        .next = incident.resolvedAt
+                    ? u"Resolved at %1: %2"_s.arg(format::moment(*incident.resolvedAt, now), incident.resolution)
+                    : adviceFor(incident, times)};
+}
+
+QStringList linesOn(const Incident& incident, int times, Time now)
+{
+    const Dossier::Verdict verdict = verdictOn(incident, times, now);
+    QStringList members = incident.hasActiveSymptom() ? incident.affected() : incident.members.keys();
+    std::ranges::sort(members, naturalLess);
+    QStringList lines{verdict.headline, verdict.when, verdict.also,
+                      incident.resolvedAt ? verdict.next : u"Next: "_s + verdict.next,
+                      format::dotted({u"Incident %1"_s.arg(incident.id), incident.model, incident.uuid,
+                                      format::someOf(members, 200)})};
+    lines.removeAll(QString());
+    return lines;
+}
+
+std::vector<Event> storyOf(const Incident& incident)
+{
+    std::vector<Event> story(incident.events.rbegin(), incident.events.rend());
+    for (const Symptom& symptom : incident.symptoms) {
+        const auto onset = std::ranges::find(story, symptom.fault.summary, &Event::text);
+        if (onset != story.end() && symptom.fault.count > 1 && !incident.isShared())
+            onset->detail =
+                format::dotted({onset->detail, format::count(symptom.fault.count, u"event") + u" in all"_s});
+    }
+    return story;
+}
+
+Dossier Dossier::of(const Snapshot& snapshot, const Subject& subject, Time now, std::span<const IncidentPointer> older)
+{
+    static const IncidentList none;
+    const IncidentList& list = snapshot.incidents ? *snapshot.incidents : none;
+    const Node* node = snapshot.find(subject.node);
+    const Device* device = node && subject.slot ? node->deviceAt(*subject.slot) : nullptr;
+    Dossier dossier{.subject = subject, .title = subject.node, .cardKey = device ? device->cardKey : QString()};
+    if (const IncidentPointer& asked = subject.incident; asked && asked->slot && asked->cardKey != dossier.cardKey) {
+        device = nullptr;
+        dossier.title = asked->place();
+        dossier.subtitle = format::dotted({asked->model, asked->uuid, u"no longer in this slot"_s});
+        dossier.cardKey = asked->cardKey;
+        dossier.identity = {{u"Model"_s, asked->model}, {u"UUID"_s, asked->uuid}};
+    } else if (subject.node.isEmpty() && asked) {
+        dossier.title = asked->place();
+        dossier.subtitle = asked->members.keys().join(u", ");
+    } else if (device) {
+        describeCard(dossier, *node, *device, now);
+    } else if (node) {
+        const Details details = describePlace(*node, std::nullopt, now);
+        dossier.subtitle = details.subtitle;
+        dossier.identity = details.readings;
+        dossier.identity.insert(dossier.identity.end(), details.background.begin(), details.background.end());
+    }
+
+    dossier.record = recordOf(dossier, list, older);
+    QStringList others;
+    for (const IncidentPointer& incident : dossier.record) {
+        const bool isElsewhere = incident->slot && (!subject.slot || incident->node != subject.node);
+        for (Event event : storyOf(*incident)) {
+            event.detail = format::dotted(
+                {isElsewhere || (subject.slot && !incident->slot) ? incident->place() : QString(),
+                 event.type == Event::Type::Fault || event.type == Event::Type::Note ? QString()
+                                                                                     : titleOf(incident->lead().kind),
+                 event.detail});
+            dossier.story.push_back(std::move(event));
+        }
+        const bool isOpenHere =
+            !incident->resolvedAt
+            && (incident->isShared() ? incident->members.value(subject.node) > 0 : incident->node == subject.node);
+        if (isOpenHere && (!dossier.focus || incident->severity() > dossier.focus->severity()))
+            dossier.focus = incident;
+    }
+    std::ranges::stable_sort(dossier.story, std::greater(), &Event::time);
+    if (subject.incident) {
+        const IncidentPointer latest = list.find(subject.incident->id);
+        dossier.focus = latest ? latest : subject.incident;
+    }
+    if (!dossier.focus) {
+        dossier.verdict = verdictWithoutIncident(node, device, now);
+        return dossier;
+    }
+    dossier.verdict = verdictOn(*dossier.focus, list.timesOf(*dossier.focus), now);
+    if (dossier.focus->place() != dossier.title && (!subject.slot || !dossier.focus->slot))
+        dossier.verdict.when = format::dotted({dossier.focus->place(), dossier.verdict.when});
+    for (const IncidentPointer& incident : dossier.record) {
+        if (incident->id != dossier.focus->id && !incident->resolvedAt)
+            others << (subject.slot ? incident->summary() : incident->place() + u": "_s + incident->summary());
+    }
+    if (!others.isEmpty())
+        dossier.verdict.also = format::dotted({dossier.verdict.also, u"Also open: "_s + format::someOf(others, 2)});
+    return dossier;
+}
+
+PlotRequest Dossier::plotRequest(TimeSpan span, int points) const
+{
+    Channel telling = Channel::MemoryUsed;
+    for (const Symptom& symptom : focus ? std::span(focus->symptoms) : std::span<const Symptom>()) {
+        const Fault& fault = symptom.fault;
+        if (fault.family == Family::Bus)
+            telling = Channel::PcieReplayRate;
+        else if (fault.family == Family::Heat)
+            telling = fault.kind == FaultKind::MemoryTemperature ? Channel::MemoryTemperature : Channel::CoreClock;
+        else if (fault.family == Family::Memory)
+            telling = Channel::Errors;
+    }
+    return {{subject.node, subject.slot.value_or(0)},
+            tagOf(cardKey),
+            limits,
+            {Channel::Temperature, Channel::Power, Channel::Utilization, telling},
+            span,
+            points};
+}
+
+} // namespace rackglass

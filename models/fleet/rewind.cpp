@@ -1,0 +1,119 @@
+#include "models/fleet/rewind.h"
+
+#include "models/core/text.h"
+#include "models/fleet/incident.h"
+
+namespace rackglass {
+
+namespace {
+
+/// What ran on it then is not known.
+std::shared_ptr<const Card> cardThen(const Device* present, const StoredDevice& stored, int slot)
+{
+    if (!present || !stored.isCard(present->cardTag))
+        return std::make_shared<Card>(Card{.index = slot, .model = u"An earlier card"_s});
+    if (present->card->jobs.isEmpty() && present->card->pods.isEmpty())
+        return present->card;
+    auto card = std::make_shared<Card>(*present->card);
+    card->jobs.clear();
+    card->pods.clear();
+    return card;
+}
+
+Node nodeThen(const Node& present, const Sample& sample)
+{
+    Node node{.name = present.name, .labels = present.labels, .state = sample.state, .since = sample.time};
+    node.devices.reserve(size_t(sample.width()));
+    for (int slot = 0; slot < sample.width(); ++slot) {
+        const StoredDevice& stored = sample.high(slot);
+        if (!stored.exists())
+            continue;
+        const Device* now = present.deviceAt(slot);
+        Device& device = node.devices.emplace_back(Device{.card = cardThen(now, stored, slot),
+                                                          .slot = slot,
+                                                          .state = stored.state(),
+                                                          .health = stored.health(),
+                                                          .readAt = sample.time,
+                                                          .isPast = true,
+                                                          .pastErrors = stored[Channel::Errors]});
+        for (const auto& [channel, metric] : storedMetrics)
+            device.lastReadings.set(metric, stored[channel]);
+        device.cardTag = quint16(stored[Channel::Card].value_or(0));
+        device.limits = now ? now->limits : Limits();
+    }
+    return node;
+}
+
+/// The stored health says whether it was in trouble at that very moment, and how badly.
+void addFault(Node& node, Health ownHealth, const Incident& incident, Fault fault)
+{
+    auto device = std::ranges::find(node.devices, fault.slot, &Device::slot);
+    const Health health = !fault.slot ? ownHealth : device != node.devices.end() ? device->health : Health::Ok;
+    if (health != Health::Notice && !isAlarm(health))
+        return;
+    while (healthWith(fault.severity) > health)
+        fault.severity = Severity(int(fault.severity) - 1);
+    // A summary holds the figures of another moment.
+    if (fault.kind != FaultKind::Xid)
+        fault.summary = titleOf(fault.kind);
+    else if (device != node.devices.end())
+        device->addXid({fault.code.value_or(0)});
+    fault.incident = incident.id;
+    fault.count = 1;
+    node.faults.push_back(std::move(fault));
+    std::ranges::stable_sort(node.faults, std::greater(), &Fault::severity);
+}
+
+} // namespace
+
+SnapshotPointer rewound(const Snapshot& present, Time moment)
+{
+    struct Standing
+    {
+        std::optional<Sample> sample;
+        std::vector<StoredDevice> cells;
+    };
+    QStringList names;
+    for (const NodePointer& node : present.nodes)
+        names << node->name;
+    std::vector<Standing> standing(present.nodes.size());
+    // What a damaged file withholds shows as not recorded, and the damage is reported by whoever writes.
+    if (present.history) {
+        std::ignore = present.history->scan(names, moment, moment, History::Detail::Finest,
+                                            [&standing](int node, const Sample& sample) {
+                                                auto& [kept, cells] = standing[size_t(node)];
+                                                cells.assign(sample.cells.begin(), sample.cells.end());
+                                                kept = sample;
+                                                kept->cells = cells;
+                                                return true;
+                                            });
+    }
+
+    std::vector<std::shared_ptr<Node>> nodes;
+    for (size_t i = 0; i < standing.size(); ++i) {
+        const Node& now = *present.nodes[i];
+        nodes.push_back(std::make_shared<Node>(standing[i].sample
+                                                   ? nodeThen(now, *standing[i].sample)
+                                                   : Node{.name = now.name,
+                                                          .labels = now.labels,
+                                                          .state = NodeState::Stale,
+                                                          .error = u"nothing was recorded at this time"_s}));
+    }
+    for (const IncidentPointer& incident :
+         present.incidents ? std::span(present.incidents->incidents) : std::span<const IncidentPointer>()) {
+        for (const Symptom& symptom : incident->symptoms) {
+            if (symptom.fault.since > moment + (present.time - moment > 24h ? History::thinnedStep : 1s)
+                || symptom.endedAt.value_or(Time::max()) <= moment)
+                continue;
+            for (const QString& name : incident->nodes()) {
+                const auto at = size_t(std::ranges::lower_bound(names, name, naturalLess) - names.begin());
+                if (at < nodes.size() && nodes[at]->name == name && standing[at].sample)
+                    addFault(*nodes[at], standing[at].sample->ownHealth, *incident, symptom.fault);
+            }
+        }
+    }
+    return std::make_shared<Snapshot>(
+        Snapshot{.time = moment, .nodes = {nodes.begin(), nodes.end()}, .history = present.history, .isPast = true});
+}
+
+} // namespace rackglass

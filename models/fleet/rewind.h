@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/fleet/history.h"
+
+namespace rackglass {
+
+/// The nodes of `present` as its history has them at that moment. Where readings have been thinned, they are the
+/// highest of those minutes. A node of which nothing was recorded then is stale and has no readings.
+SnapshotPointer rewound(const Snapshot& present, Time moment);
+
+} // namespace rackglass

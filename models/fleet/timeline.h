@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/fleet/fleet_view.h"
+#include "models/fleet/plot.h"
+
+#include <QSize>
+#include <atomic>
+
+namespace rackglass {
+
+/// The devices of a view against time. Where several share a line, or several readings a column, the highest shows.
+struct Timeline
+{
+    struct Spot
+    {
+        Cell cell;
+        /// Which of `places` has that value.
+        int place = -1;
+
+        bool outranks(const Spot& other) const
+        {
+            const auto rank = [](const Cell& each) {
+                return std::tuple(std::max(each.health, Health::Unknown), each.state,
+                                  each.state == CellState::Value ? each.value : 0);
+            };
+            return rank(cell) > rank(other.cell);
+        }
+    };
+
+    struct Label
+    {
+        int line = 0;
+        QString text;
+    };
+
+    /// Reads the disk, and gives up once `cancelled` is set.
+    static Result<Timeline> build(const FleetView& view, TimeSpan span, QSize most, const std::atomic<bool>& cancelled);
+
+    const Spot& at(int line, int column) const { return spots[(size_t(line) * size_t(columns)) + size_t(column)]; }
+
+    TimeSpan span;
+    Layer layer{};
+    Scale scale;
+    /// Devices to a line.
+    int fold = 1;
+    int lines = 0;
+    int columns = 0;
+    std::vector<Place> places;
+    std::vector<Spot> spots;
+    /// Where each group and each node begins.
+    std::vector<Label> groups, nodes;
+};
+
+} // namespace rackglass

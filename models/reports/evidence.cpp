@@ -1,0 +1,182 @@
+#include "models/reports/evidence.h"
+
+#include "models/core/format.h"
+
+namespace rackglass {
+
+namespace {
+
+constexpr QStringView pageStyle =
+    u"body{font:14px/1.45 sans-serif;color:#181c24;max-width:980px;margin:2em auto;padding:0 1em}"
+    "h1{margin-bottom:0}h2{margin-top:1.8em;font-size:1.15em}table{border-collapse:collapse}"
+    "td,th{text-align:left;vertical-align:top;padding:3px 18px 3px 0;white-space:pre-wrap;border-bottom:1px solid "
+    "#e6e8ec}"
+    "th,small,.muted{color:#5b6472;font-weight:normal}.verdict{border-left:4px solid #888;padding:1px "
+    "14px;margin:1.5em 0;background:#f5f6f8}"
+    ".critical{border-color:#d92b22}.warning{border-color:#e09400}svg{width:49%;font-size:11px}text{fill:#5b6472}";
+
+QString utcText(Time time)
+{
+    return format::iso(time).first(19).replace(u'T', u' ');
+}
+
+QString element(QStringView tag, const QString& text)
+{
+    return text.isEmpty() ? QString() : u"<%1>%2</%1>"_s.arg(tag, text.toHtmlEscaped());
+}
+
+QString section(const QString& title, const std::vector<QStringList>& rows)
+{
+    QString html;
+    for (const QStringList& row : rows) {
+        html += u"<tr><th>%1</th>"_s.arg(row.front().toHtmlEscaped());
+        for (const QString& cell : row.sliced(1))
+            html += u"<td>%1</td>"_s.arg(cell.toHtmlEscaped());
+        html += u"</tr>\n"_s;
+    }
+    return rows.empty() ? QString() : u"%1\n<table>\n%2</table>\n"_s.arg(element(u"h2", title), html);
+}
+
+QString section(const QString& title, const std::vector<Details::Fact>& facts)
+{
+    std::vector<QStringList> rows;
+    for (const auto& [label, value] : facts)
+        rows.push_back({label, value.isEmpty() ? u"not exported"_s : value});
+    return section(title, rows);
+}
+
+QString svgOf(const Plot& plot, const std::vector<Event>& story)
+{
+    constexpr double left = 44, right = 470, top = 26, bottom = 176; // NOLINT(readability-isolate-declaration)
+    const auto x = [&](Time time) {
+        return QString::number(std::lerp(left, right, std::clamp(plot.span.fractionOf(time), 0.0, 1.0)), 'f', 1);
+    };
+    const auto y = [&](double value) {
+        return QString::number(std::lerp(bottom, top, (value - plot.scale.low) / (plot.scale.high - plot.scale.low)),
+                               'f', 1);
+    };
+    const auto level = [&](double value, QStringView style) {
+        return u"<path d='M44 %1H470' %2/>"_s.arg(y(value), style);
+    };
+
+    QString svg = u"<svg viewBox='0 0 480 200' role='img'><text x='44' y='14' style='font-weight:bold'>%1</text>"_s.arg(
+        format::dotted({plot.title(), plot.unit(), plot.limit ? u"limit "_s + plot.inWords(*plot.limit) : QString()})
+            .toHtmlEscaped());
+    for (int step = 0; step <= 4; ++step) {
+        const double value = std::lerp(plot.scale.low, plot.scale.high, step / 4.0);
+        svg += level(value, u"stroke='#e6e8ec'")
+               + u"<text x='38' y='%1' dy='4' text-anchor='end'>%2</text>"_s.arg(y(value), format::number(value));
+    }
+    svg += u"<text x='44' y='194'>%1</text><text x='470' y='194' text-anchor='end'>%2</text>"_s.arg(
+        utcText(plot.span.from), utcText(plot.span.to));
+    for (const Plot::Run& run : plot.siblings) {
+        QStringList outline;
+        for (const Plot::Point& point : run) {
+            outline.append(x(point.time) + u',' + y(point.high));
+            outline.prepend(x(point.time) + u',' + y(point.low));
+        }
+        svg += u"<polygon points='%1' fill='#d5deea'/>"_s.arg(outline.join(u' '));
+    }
+    for (const Plot::Run& run : plot.runs) {
+        QStringList line;
+        for (const Plot::Point& point : run)
+            line << x(point.time) + u',' + y(point.low) << x(point.time) + u',' + y(point.high);
+        svg += u"<polyline points='%1' fill='none' stroke='#1667d0' stroke-linecap='round' stroke-linejoin='round'/>"_s
+                   .arg(line.join(u' '));
+    }
+    if (plot.limit)
+        svg += level(*plot.limit, u"stroke='#b87400' stroke-dasharray='4 3'");
+    for (const Event& event : story) {
+        if (event.type == Event::Type::Fault && event.severity > Severity::Notice && plot.span.contains(event.time))
+            svg += u"<path d='M%1 26V176' stroke='%2'/>"_s.arg(
+                x(event.time), event.severity == Severity::Critical ? u"#d92b22"_s : u"#e09400"_s);
+    }
+    return svg + u"</svg>\n"_s;
+}
+
+Result<QString> chartsOf(const Dossier& dossier, const History& history, Time now)
+{
+    const Time onset = dossier.focus ? dossier.focus->lead().since : now;
+    const Time end = std::min(onset + 15min, now);
+    QString html;
+    for (const auto& [title, span] :
+         {std::pair{dossier.focus ? u"Around the fault"_s : u"The last hour"_s, TimeSpan{end - 1h, end}},
+          {u"The day up to then"_s, {end - 24h, end}}}) {
+        PlotRequest request = dossier.plotRequest(span, 240);
+        request.channels = {Channel::Temperature, Channel::MemoryTemperature, Channel::Power,
+                            Channel::Utilization, Channel::CoreClock,         Channel::PcieReplayRate};
+        const auto plots = plotsOf(history, request);
+        if (!plots)
+            return failure(plots.error());
+        QString charts;
+        for (const Plot& plot : *plots)
+            charts += plot.runs.empty() ? QString() : svgOf(plot, dossier.story);
+        html +=
+            element(u"h2", title)
+            + element(
+                u"p",
+                charts.isEmpty()
+                    ? u"No readings were recorded."_s
+                    : u"The line is this device, and the band the range of the others in its node. Upright lines are faults."_s)
+            + charts;
+    }
+    return html;
+}
+
+} // namespace
+
+Result<QByteArray> evidenceOf(const Dossier& dossier, const Snapshot& snapshot, const QString& cluster,
+                              bool isSimulated, Time now)
+{
+    const auto charts =
+        dossier.subject.slot && snapshot.history ? chartsOf(dossier, *snapshot.history, now) : QString();
+    if (!charts)
+        return failure(charts.error());
+
+    std::vector<QStringList> faults;
+    for (const IncidentPointer& incident : dossier.record) {
+        for (const Symptom& symptom : incident->symptoms) {
+            const Fault& fault = symptom.fault;
+            faults.push_back(
+                {(fault.ageUnknown ? u"by "_s : QString()) + utcText(fault.since), incident->place(),
+                 nameOf(fault.severity), fault.summary, format::count(fault.count, u"event"),
+                 symptom.endedAt ? u"ended "_s + utcText(*symptom.endedAt) : nameOf(incident->handling())});
+        }
+    }
+    std::vector<QStringList> story;
+    for (const Event& event : dossier.story)
+        story.push_back({utcText(event.time), event.text, event.detail});
+    std::vector<QStringList> devices;
+    const Node* node = snapshot.find(dossier.subject.node);
+    for (const Device& device : node ? std::span(node->devices) : std::span<const Device>()) {
+        const Card& card = *device.card;
+        devices.push_back({u"#%1"_s.arg(device.index()), card.model,
+                           format::dotted({card.uuid, card.serial, card.pciAddress}), nameOf(device.health)});
+    }
+
+    const Dossier::Verdict& verdict = dossier.verdict;
+    const QString title = (isSimulated ? u"SIMULATED: "_s : QString()) + dossier.title;
+    const QString onset =
+        !dossier.focus ? QString()
+                       : format::dotted({(dossier.focus->lead().ageUnknown ? u"Already so at "_s : u"First seen "_s)
+                                             + utcText(dossier.focus->lead().since),
+                                         timesInWords(snapshot.incidents->timesOf(*dossier.focus))});
+    const QString html =
+        u"<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
+        "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"_s
+        + element(u"title", title) + u"<style>"_s + pageStyle.toString() + u"</style></head><body>\n"_s
+        + element(u"h1", title) + element(u"p", dossier.subtitle)
+        + element(u"small",
+                  u"%1Saved by Rackglass %2 at %3. All times are UTC. Readings come from the node's exporters."_s.arg(
+                      cluster.isEmpty() ? cluster : u"Cluster %1. "_s.arg(cluster),
+                      QString::fromUtf8(RACKGLASS_VERSION), utcText(now)))
+        + u"<div class='verdict %1'>"_s.arg(nameOf(verdict.health)) + element(u"h3", verdict.headline)
+        + element(u"p", onset) + element(u"p", verdict.also)
+        + element(u"p", dossier.focus && dossier.focus->resolvedAt ? QString() : verdict.next) + u"</div>\n"_s
+        + section(u"Faults on record"_s, faults) + section(u"As it was when this was saved"_s, dossier.identity)
+        + section(u"Error counters"_s, dossier.counters) + *charts + section(u"What happened"_s, story)
+        + section(u"The node's devices"_s, devices) + u"</body></html>\n"_s;
+    return html.toUtf8();
+}
+
+} // namespace rackglass

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/desktop/main_window.h"
+#include "widgets/pages/fleet_page.h"
+
+#include <QApplication>
+
+namespace rackglass::bench {
+
+inline void spin(Duration duration)
+{
+    QEventLoop loop;
+    QTimer::singleShot(duration, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
+inline void waitUntil(const std::function<bool()>& isSo)
+{
+    while (!isSo())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+/// Opens the window as the program does, and returns once every device has been drawn.
+inline FleetPage& openFleet(MainWindow& window, const QString& nodesFile, ClusterConfig config = {})
+{
+    config.nodesFile = nodesFile;
+    window.showFleet(PreparedSource::from({.config = config}).value());
+    window.show();
+    auto& page = *window.findChild<FleetPage*>();
+    waitUntil([&page] { return page.view()->total.nodes > 0 && page.view()->total.nodesPending == 0; });
+    window.repaint();
+    return page;
+}
+
+/// Prints the median and the longest time in ms from a reply that shows a new Xid to the window having drawn it.
+void latency(const QString& nodesFile);
+/// Stores a month of that fleet, with every device busy.
+void fill(const QString& nodesFile);
+/// Prints, for each way of looking at that month, the median and the longest time in ms until it is drawn.
+void browse(const QString& nodesFile);
+
+} // namespace rackglass::bench

@@ -1,0 +1,91 @@
+#include "widgets/charts/chart_grid.h"
+
+#include <QGridLayout>
+#include <QKeyEvent>
+
+namespace rackglass {
+
+ChartGrid::ChartGrid(DeviceChart::Size size, QWidget* parent)
+    : QWidget(parent)
+    , m_size(size)
+    , m_job([this](Result<std::vector<Plot>> plots) { take(std::move(plots)); })
+{
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(size == DeviceChart::Size::Full ? 10 : 6);
+    layout->setColumnStretch(0, 1);
+    layout->setColumnStretch(1, 1);
+    setAccessibleName(tr("Charts"));
+    setFocusPolicy(size == DeviceChart::Size::Full ? Qt::StrongFocus : Qt::NoFocus);
+}
+
+void ChartGrid::present(HistoryPointer history, const PlotRequest& request, std::vector<Event> events)
+{
+    m_events = std::move(events);
+    // Not even for a moment may one device's readings stand under another's name.
+    if (const std::pair card(request.place, request.cardTag); std::exchange(m_card, card) != card) {
+        m_job.cancel();
+        for (DeviceChart* chart : m_charts)
+            chart->setPlot({.channel = chart->plot().channel}, {});
+    }
+    if (history)
+        m_job.run([history = std::move(history), request](const auto&) { return plotsOf(*history, request); });
+
+    // Made on first use, which keeps QtCharts out of the start-up time.
+    while (m_charts.size() < request.channels.size()) {
+        const int number = int(m_charts.size());
+        DeviceChart* chart = m_charts.emplace_back(new DeviceChart(m_size));
+        static_cast<QGridLayout*>(layout())->addWidget(chart, number / 2, number % 2);
+        connect(chart, &DeviceChart::cursorMoved, this, &ChartGrid::setCursorTime);
+        connect(chart, &DeviceChart::zoomed, this, &ChartGrid::zoomed);
+        connect(chart, &DeviceChart::unzoomed, this, &ChartGrid::unzoomed);
+    }
+}
+
+void ChartGrid::take(Result<std::vector<Plot>> plots)
+{
+    if (!plots) {
+        Q_EMIT failed(plots.error());
+        return;
+    }
+    m_span = m_size == DeviceChart::Size::Small ? spanWithReadings(*plots) : plots->front().span;
+    for (size_t i = 0; i < plots->size(); ++i) {
+        (*plots)[i].span = m_span;
+        m_charts[i]->setPlot(std::move((*plots)[i]), m_events);
+    }
+    Q_EMIT plotted();
+}
+
+void ChartGrid::setCursorTime(std::optional<Time> time)
+{
+    m_cursor = time;
+    for (DeviceChart* chart : m_charts)
+        chart->setCursorTime(time);
+}
+
+void ChartGrid::focusInEvent(QFocusEvent* event)
+{
+    if (event->reason() == Qt::TabFocusReason || event->reason() == Qt::BacktabFocusReason)
+        setCursorTime(m_span.at(0.99));
+}
+
+void ChartGrid::focusOutEvent(QFocusEvent* /*event*/)
+{
+    setCursorTime(std::nullopt);
+}
+
+void ChartGrid::keyPressEvent(QKeyEvent* event)
+{
+    const Time at = m_cursor.value_or(m_span.to);
+    switch (event->key()) {
+    case Qt::Key_Left: setCursorTime(std::max(at - (m_span.length() / 60), m_span.from)); break;
+    case Qt::Key_Right: setCursorTime(std::min(at + (m_span.length() / 60), m_span.to)); break;
+    case Qt::Key_Plus:
+    case Qt::Key_Equal: Q_EMIT zoomed(m_span.scaled(0.5, at)); break;
+    case Qt::Key_Minus: Q_EMIT zoomed(m_span.scaled(2, at)); break;
+    case Qt::Key_0: Q_EMIT unzoomed(); break;
+    default: event->ignore();
+    }
+}
+
+} // namespace rackglass

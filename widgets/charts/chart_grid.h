@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/core/latest_job.h"
+#include "widgets/charts/device_chart.h"
+
+namespace rackglass {
+
+/// Four charts of one device, with one cursor. It reads the history off the GUI thread.
+class ChartGrid : public QWidget
+{
+    Q_OBJECT
+
+public:
+    explicit ChartGrid(DeviceChart::Size size, QWidget* parent = nullptr);
+
+    /// Small charts show only as much of the span as has readings.
+    void present(HistoryPointer history, const PlotRequest& request, std::vector<Event> events);
+    TimeSpan span() const { return m_span; }
+
+Q_SIGNALS:
+    void plotted();
+    void failed(const QString& message);
+    void zoomed(rackglass::TimeSpan span);
+    void unzoomed();
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void focusInEvent(QFocusEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
+
+private:
+    void take(Result<std::vector<Plot>> plots);
+    void setCursorTime(std::optional<Time> time);
+
+    DeviceChart::Size m_size;
+    std::vector<DeviceChart*> m_charts;
+    std::vector<Event> m_events;
+    std::pair<Place, quint16> m_card;
+    TimeSpan m_span;
+    std::optional<Time> m_cursor;
+    LatestJob<Result<std::vector<Plot>>> m_job;
+};
+
+} // namespace rackglass

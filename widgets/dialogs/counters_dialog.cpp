@@ -1,0 +1,43 @@
+#include "widgets/dialogs/counters_dialog.h"
+
+#include "models/core/files.h"
+#include "models/core/text.h"
+#include "widgets/dialogs/dialog_parts.h"
+#include "widgets/theme/controls.h"
+
+#include <QFileDialog>
+#include <QPlainTextEdit>
+#include <QVBoxLayout>
+#include <QtConcurrentRun>
+
+namespace rackglass {
+
+CountersDialog::CountersDialog(QWidget* parent)
+    : QDialog(parent)
+    , m_content(readTextFile(u":/dcgm-counters.csv"_s).value())
+{
+    QPlainTextEdit* text = codeView();
+    text->setPlainText(m_content);
+    auto* body = new QVBoxLayout;
+    body->addWidget(text);
+    layOutDialog(this, tr("Counters for dcgm-exporter"),
+                 tr("dcgm-exporter leaves these counters out unless asked. Copy this file to the nodes, and start it "
+                    "with --collectors FILE. "
+                    "A counter that is still missing then is one that the device does not have."),
+                 body, tr("Save…"));
+    resize(760, 560);
+}
+
+void CountersDialog::accept()
+{
+    auto* dialog = new QFileDialog(this, tr("Save the counters file"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->selectFile(u"dcgm-counters.csv"_s);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
+        closeIfSaved(this, QtConcurrent::run(writeFile, path, m_content.toUtf8()));
+    });
+    dialog->open();
+}
+
+} // namespace rackglass

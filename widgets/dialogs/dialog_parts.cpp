@@ -1,0 +1,52 @@
+#include "widgets/dialogs/dialog_parts.h"
+
+#include "models/core/when_ready.h"
+#include "widgets/theme/controls.h"
+
+#include <QDialogButtonBox>
+#include <QMessageBox>
+#include <QVBoxLayout>
+
+namespace rackglass {
+
+void layOutDialog(QDialog* dialog, const QString& title, const QString& explanation, QLayout* body,
+                  const QString& acceptText)
+{
+    dialog->setWindowTitle(title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setMinimumWidth(460);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QPushButton* accept = buttons->addButton(acceptText, QDialogButtonBox::AcceptRole);
+    setRole(accept, "primary");
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+
+    auto* layout = new QVBoxLayout(dialog);
+    layout->setContentsMargins(20, 18, 20, 18);
+    layout->setSpacing(10);
+    layout->addWidget(wrappingLabel(explanation, "muted"));
+    layout->addLayout(body, 1);
+    layout->addWidget(buttons);
+    accept->setDefault(true);
+}
+
+void closeIfSaved(QDialog* dialog, const QFuture<Result<>>& saving)
+{
+    whenReady(saving, dialog, [dialog](const Result<>& saved) {
+        if (saved)
+            dialog->done(QDialog::Accepted);
+        else
+            showMessage(dialog, QDialog::tr("Not saved"), saved.error());
+    });
+}
+
+void showMessage(QWidget* parent, const QString& title, const QString& text, const QString& details)
+{
+    auto* box = new QMessageBox(QMessageBox::NoIcon, title, text, QMessageBox::Close, parent);
+    box->setTextFormat(Qt::PlainText);
+    box->setDetailedText(details);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+}
+
+} // namespace rackglass

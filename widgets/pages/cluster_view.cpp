@@ -1,0 +1,141 @@
+#include "widgets/pages/cluster_view.h"
+
+#include "models/core/format.h"
+#include "widgets/pages/device_page.h"
+#include "widgets/pages/faults_page.h"
+#include "widgets/pages/fleet_page.h"
+#include "widgets/pages/node_page.h"
+#include "widgets/panels/banner.h"
+#include "widgets/panels/filter_box.h"
+#include "widgets/panels/status_bar.h"
+#include "widgets/panels/top_bar.h"
+#include "widgets/theme/controls.h"
+
+#include <QButtonGroup>
+#include <QPushButton>
+#include <QShortcut>
+#include <QStackedWidget>
+#include <QVBoxLayout>
+
+namespace rackglass {
+
+ClusterView::ClusterView(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWidget* parent)
+    : QWidget(parent)
+    , m_cluster(std::move(cluster))
+    , m_tabs(new QButtonGroup(this))
+    , m_filter(new FilterBox(m_live))
+    , m_pages(new QStackedWidget)
+    , m_status(new StatusBar(*m_cluster, m_live))
+    , m_fleet(new FleetPage(*m_cluster, m_live, *m_filter))
+{
+    m_pages->addWidget(m_fleet);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(new TopBar(m_cluster->config().title(), m_cluster->config().isSimulated, mainMenu, makeTools()));
+    layout->addWidget(new Banner(*m_cluster));
+    layout->addWidget(m_pages, 1);
+    layout->addWidget(m_status);
+
+    const auto takeSnapshot = [this] { m_live.setSnapshot(m_cluster->snapshot()); };
+    connect(m_cluster.get(), &Cluster::changed, this, takeSnapshot);
+    connect(m_cluster.get(), &Cluster::incidentsChanged, this, &ClusterView::showCount);
+    connect(m_fleet, &FleetPage::subjectChosen, this, &ClusterView::open);
+    new QShortcut(Qt::Key_F, this, this, [this] { showTab(m_tabs->checkedId() == FaultsTab ? FleetTab : FaultsTab); });
+    takeSnapshot();
+    showTab(FleetTab);
+}
+
+ClusterView::~ClusterView()
+{
+    // The widgets refer to our members, which would otherwise go first.
+    qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+QWidget* ClusterView::makeTools()
+{
+    auto* tools = new QWidget;
+    auto* layout = new QHBoxLayout(tools);
+    layout->setContentsMargins(24, 0, 0, 0);
+    layout->setSpacing(4);
+    for (const QString& title : {tr("Fleet"), tr("Faults")}) {
+        QPushButton* tab = pushButton(title, "tab");
+        tab->setCheckable(true);
+        tab->setToolTip(tr("Key: F"));
+        tab->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Expanding);
+        m_tabs->addButton(tab, int(m_tabs->buttons().size()));
+        layout->addWidget(tab);
+    }
+    connect(m_tabs, &QButtonGroup::idClicked, this, &ClusterView::showTab);
+    QSizePolicy policy = m_filter->sizePolicy();
+    policy.setRetainSizeWhenHidden(true);
+    m_filter->setSizePolicy(policy);
+    layout->addWidget(m_filter, 1);
+    return tools;
+}
+
+void ClusterView::showCount()
+{
+    const auto count =
+        std::ranges::count_if(m_cluster->snapshot()->incidents->incidents, [](const IncidentPointer& each) {
+            return each->handling() < Handling::Silenced && each->severity() > Severity::Notice;
+        });
+    m_tabs->button(FaultsTab)->setText(count > 0 ? tr("Faults  %1").arg(format::number(double(count))) : tr("Faults"));
+}
+
+QWidget* ClusterView::currentPage() const
+{
+    return m_pages->currentWidget();
+}
+
+template <typename Page>
+Page& ClusterView::made(Page*& page)
+{
+    if (page)
+        return *page;
+    page = new Page(*m_cluster);
+    m_pages->addWidget(page);
+    connect(page, &Page::subjectChosen, this, &ClusterView::open);
+    const auto goBack = [this] { showTab(currentPage() == m_faults ? FleetTab : m_tabs->checkedId()); };
+    new QShortcut(Qt::Key_Escape, page, this, goBack);
+    if constexpr (std::derived_from<Page, SubjectPage>)
+        connect(page, &Page::backChosen, this, goBack);
+    return *page;
+}
+
+void ClusterView::showTab(int tab)
+{
+    m_tabs->button(tab)->setChecked(true);
+    if (tab == FleetTab)
+        showPage(m_fleet, tr("1–5 metric     Enter open     N next fault     [ ] rewind     ? keys"));
+    else
+        showPage(&made(m_faults), tr("Enter open     / search     Esc back     ? keys"));
+}
+
+void ClusterView::open(const Subject& subject)
+{
+    if (subject.node.isEmpty()) {
+        showTab(FaultsTab);
+        m_faults->reveal(subject.incident->id);
+        return;
+    }
+    SubjectPage& page = subject.slot ? static_cast<SubjectPage&>(made(m_device)) : made(m_node);
+    page.setSubject(subject);
+    showPage(&page, subject.slot ? tr("1–6 time     ← → cursor     + − zoom     Esc back     ? keys")
+                                 : tr("Enter open     Esc back     ? keys"));
+}
+
+void ClusterView::showPage(QWidget* page, const QString& keys)
+{
+    m_pages->setCurrentWidget(page);
+    m_filter->setVisible(page == m_fleet);
+    m_status->setKeys(keys);
+    page->setFocus();
+}
+
+void ClusterView::focusInEvent(QFocusEvent* /*event*/)
+{
+    currentPage()->setFocus();
+}
+
+} // namespace rackglass

@@ -1,0 +1,77 @@
+#include "widgets/pages/node_page.h"
+
+#include "models/fleet/device_table.h"
+#include "widgets/panels/raw_reply_view.h"
+#include "widgets/panels/report_view.h"
+#include "widgets/theme/controls.h"
+#include "widgets/theme/theme.h"
+
+#include <QHeaderView>
+#include <QSplitter>
+#include <QTableWidget>
+
+namespace rackglass {
+
+NodePage::NodePage(Cluster& cluster)
+    : SubjectPage(cluster)
+    , m_devices(new QTableWidget(0, table::columnCount))
+    , m_raw(new RawReplyView(cluster))
+{
+    QStringList headings;
+    for (int column = 0; column < table::columnCount; ++column)
+        headings << table::heading(table::Column(column));
+    m_devices->setHorizontalHeaderLabels(headings);
+    m_devices->setAccessibleName(tr("Its devices"));
+    makeRowList(m_devices);
+    m_devices->setSelectionMode(QAbstractItemView::SingleSelection);
+    m_devices->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    m_devices->horizontalHeader()->setStretchLastSection(true);
+    m_devices->hideColumn(int(table::Column::Node));
+    connect(m_devices, &QTableWidget::cellActivated, this,
+            [this](int row) { Q_EMIT subjectChosen({dossier().subject.node, m_slots[size_t(row)]}); });
+
+    auto* body = new QSplitter(Qt::Vertical);
+    body->addWidget(m_devices);
+    body->addWidget(m_raw);
+    body->setChildrenCollapsible(false);
+    body->setHandleWidth(10);
+    body->setStretchFactor(1, 1);
+    body->setSizes({262, 1});
+    setBody(body);
+}
+
+void NodePage::focusInEvent(QFocusEvent* /*event*/)
+{
+    m_devices->setFocus();
+}
+
+void NodePage::present(const Snapshot& snapshot, ReportView& report, bool isNew)
+{
+    static const Node gone;
+    const Node* found = snapshot.find(dossier().subject.node);
+    const Node& node = found ? *found : gone;
+    const Time now = cluster().clock().now();
+    listDevices(node);
+    m_raw->setExporters(node.exporters, isNew);
+    report.addFacts(tr("The node and its exporters"), dossier().identity);
+    report.addStory(tr("What happened"), dossier().story, now);
+}
+
+void NodePage::listDevices(const Node& node)
+{
+    m_slots.clear();
+    m_devices->setRowCount(int(node.devices.size()));
+    for (const Device& device : node.devices) {
+        const int row = int(m_slots.size());
+        m_slots.push_back(device.slot);
+        for (int column = 0; column < table::columnCount; ++column) {
+            if (!m_devices->item(row, column))
+                m_devices->setItem(row, column, new QTableWidgetItem);
+            m_devices->item(row, column)->setText(table::text({&node, &device}, table::Column(column)));
+        }
+        m_devices->item(row, int(table::Column::Health))
+            ->setForeground(Theme::current().textFor(node.healthAt(&device)));
+    }
+}
+
+} // namespace rackglass

@@ -1,0 +1,132 @@
+#include "widgets/panels/incident_buttons.h"
+
+#include "models/cluster/card_record.h"
+#include "models/core/format.h"
+#include "models/core/when_ready.h"
+#include "widgets/dialogs/dialog_parts.h"
+#include "widgets/dialogs/silence_dialog.h"
+#include "widgets/theme/controls.h"
+
+#include <QFileDialog>
+#include <QHBoxLayout>
+#include <QInputDialog>
+#include <QPushButton>
+#include <QShortcut>
+#include <QtConcurrentRun>
+
+namespace rackglass {
+
+IncidentButtons::IncidentButtons(Cluster& cluster, QWidget* parent)
+    : QWidget(parent)
+    , m_cluster(cluster)
+    , m_evidence(pushButton(tr("Save evidence…"), "primary"))
+    , m_acknowledge(pushButton(tr("Acknowledge")))
+    , m_resolve(pushButton(tr("Resolve")))
+    , m_reopen(pushButton(tr("Reopen")))
+    , m_note(pushButton(tr("Note…")))
+    , m_silence(pushButton(tr("Silence…")))
+{
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(6);
+    // Each needs Ctrl, so that a stray key at 3 a.m. resolves nothing.
+    const auto add = [this, layout](QPushButton* button, Qt::Key key, auto action) {
+        const QKeySequence keys(Qt::CTRL | key);
+        button->setToolTip(tr("Key: %1").arg(keys.toString()));
+        new QShortcut(keys, button, button, &QPushButton::click);
+        connect(button, &QPushButton::clicked, this, action);
+        layout->addWidget(button);
+    };
+    using Type = IncidentAction::Type;
+    add(m_evidence, Qt::Key_S, [this] { askWhereToSave(); });
+    add(m_acknowledge, Qt::Key_K, [this] { apply(actionOn(Type::Acknowledge)); });
+    add(m_resolve, Qt::Key_R, [this] { apply(actionOn(Type::Resolve)); });
+    add(m_note, Qt::Key_N, [this] { askForNote(); });
+    add(m_silence, Qt::Key_M, [this] { askForSilence(); });
+    add(m_reopen, Qt::Key_O, [this] { apply(actionOn(Type::Reopen)); });
+    layout->addStretch();
+    setTarget({}, std::nullopt);
+}
+
+void IncidentButtons::setTarget(std::vector<IncidentPointer> incidents, std::optional<Subject> subject)
+{
+    m_incidents = std::move(incidents);
+    m_subject = std::move(subject);
+    const auto any = [this](auto isSo) {
+        return std::ranges::any_of(m_incidents, [&isSo](const IncidentPointer& each) { return isSo(*each); });
+    };
+    m_evidence->setEnabled(m_subject.has_value());
+    m_acknowledge->setEnabled(any([](const Incident& each) { return !each.resolvedAt && !each.isAcknowledged; }));
+    m_resolve->setEnabled(any([](const Incident& each) { return !each.resolvedAt; }));
+    m_reopen->setVisible(
+        any([](const Incident& each) { return (each.resolvedAt || each.isAcknowledged) && each.hasActiveSymptom(); }));
+    m_note->setEnabled(!m_incidents.empty());
+    m_silence->setEnabled((m_subject && !m_subject->node.isEmpty())
+                          || any([](const Incident& each) { return each.isShared() || !each.node.isEmpty(); }));
+}
+
+IncidentAction IncidentButtons::actionOn(IncidentAction::Type type) const
+{
+    IncidentAction action{type};
+    for (const IncidentPointer& incident : m_incidents)
+        action.incidents.push_back(incident->id);
+    return action;
+}
+
+void IncidentButtons::apply(const IncidentAction& action)
+{
+    whenReady(m_cluster.apply(action), this, [this, action](const Result<>& outcome) {
+        // With the note, so that it can be copied and is not lost.
+        if (!outcome)
+            showMessage(this, tr("That was not done"), outcome.error(), action.text);
+    });
+}
+
+void IncidentButtons::askForNote()
+{
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Note"));
+    dialog->setLabelText(tr("A note on %1:").arg(format::count(std::ssize(m_incidents), u"incident")));
+    dialog->setOption(QInputDialog::UsePlainTextEditForTextInput);
+    connect(dialog, &QInputDialog::textValueSelected, this,
+            [this, action = actionOn(IncidentAction::Type::Note)](const QString& text) mutable {
+                action.text = text;
+                apply(action);
+            });
+    dialog->open();
+}
+
+void IncidentButtons::askForSilence()
+{
+    QStringList nodes;
+    for (const IncidentPointer& incident : m_incidents)
+        nodes += incident->nodes();
+    // On a node's own page, it is that node and not all that share its outage.
+    if (m_subject && !m_subject->node.isEmpty())
+        nodes = {m_subject->node};
+    nodes.removeDuplicates();
+    auto* dialog = new SilenceDialog(nodes, *m_cluster.snapshot(), this);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { apply(dialog->action()); });
+    dialog->open();
+}
+
+void IncidentButtons::askWhereToSave()
+{
+    auto* dialog = new QFileDialog(this, tr("Save evidence"), {}, tr("HTML (*.html)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(u"html"_s);
+    dialog->selectFile(evidenceFileName(*m_subject, m_cluster.clock().now()));
+    connect(dialog, &QFileDialog::fileSelected, this, [this, subject = *m_subject](const QString& path) {
+        whenReady(QtConcurrent::run(saveEvidence, path, subject, m_cluster.snapshot(), m_cluster.config(),
+                                    m_cluster.files().store, m_cluster.clock().now()),
+                  this, [this](const Result<>& outcome) {
+                      if (!outcome)
+                          showMessage(this, tr("The evidence was not saved"), outcome.error());
+                  });
+    });
+    dialog->open();
+}
+
+} // namespace rackglass

@@ -1,0 +1,107 @@
+#include "widgets/panels/report_view.h"
+
+#include "models/core/format.h"
+#include "widgets/dialogs/counters_dialog.h"
+#include "widgets/theme/controls.h"
+#include "widgets/theme/theme.h"
+
+#include <QScrollBar>
+
+namespace rackglass {
+
+namespace {
+
+/// Laying out more would be felt. Notes are always shown, and the saved evidence has everything.
+constexpr int mostEventsShown = 40;
+
+QString tinted(const QString& text, const QColor& color)
+{
+    return u"<span style='color:%1; white-space:pre-wrap'>%2</span>"_s.arg(color.name(), text.toHtmlEscaped());
+}
+
+} // namespace
+
+ReportView::ReportView(QWidget* parent)
+    : QTextBrowser(parent)
+{
+    setRole(this, "card");
+    setOpenLinks(false);
+    setFont(fontOfSize(12));
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    document()->setDocumentMargin(12);
+    connect(this, &QTextBrowser::anchorClicked, this, [this] { (new CountersDialog(this))->open(); });
+}
+
+void ReportView::addSection(const QString& title, const QString& rows)
+{
+    m_draft +=
+        u"<p style='font-size:14px; font-weight:600; margin-top:%1px; margin-bottom:4px'>%2</p><table width='100%' cellspacing='0' cellpadding='3'>%3</table>"_s
+            .arg(m_draft.isEmpty() ? u"0"_s : u"18"_s, title.toHtmlEscaped(), rows);
+}
+
+void ReportView::addText(const QString& title, const QStringList& paragraphs)
+{
+    QString rows;
+    for (const QString& text : paragraphs)
+        rows += u"<tr><td>%1</td></tr>"_s.arg(
+            tinted(text, rows.isEmpty() ? Theme::current().text : Theme::current().muted));
+    addSection(title, rows);
+}
+
+void ReportView::addStory(const QString& title, const std::vector<Event>& story, Time now)
+{
+    const Theme& theme = Theme::current();
+    QString rows;
+    int count = 0;
+    int hidden = 0;
+    for (const auto& [time, type, severity, text, detail] : story) {
+        if (++count > mostEventsShown && type != Event::Type::Note) {
+            ++hidden;
+            continue;
+        }
+        const bool isAlarming = type == Event::Type::Fault && severity > Severity::Notice;
+        const QString sign = !isAlarming                      ? (type == Event::Type::Cleared ? u"✓"_s : u"•"_s)
+                             : severity == Severity::Critical ? u"●"_s
+                                                              : u"▲"_s;
+        rows +=
+            u"<tr><td style='white-space:pre'>%1</td><td align='center'>%2</td><td width='100%'>%3%4</td></tr>"_s.arg(
+                tinted(format::moment(time, now).replace(u' ', QChar::Nbsp), theme.muted),
+                tinted(sign, isAlarming ? theme.fillFor(healthWith(severity)) : theme.muted), tinted(text, theme.text),
+                detail.isEmpty() ? QString() : u"<br>"_s + tinted(detail, theme.muted));
+    }
+    if (story.empty() || hidden > 0)
+        rows += u"<tr><td colspan='3'>%1</td></tr>"_s.arg(
+            tinted(story.empty() ? tr("Nothing is on record.") : tr("%1 more in the saved evidence.").arg(hidden),
+                   theme.muted));
+    addSection(title, rows);
+}
+
+void ReportView::addFacts(const QString& title, const std::vector<Details::Fact>& facts, bool offersCounters)
+{
+    const Theme& theme = Theme::current();
+    const QString absent =
+        tinted(tr("not exported"), theme.muted)
+        + (offersCounters
+               ? u" · <a href='#' style='text-decoration:none'>%1</a>"_s.arg(tinted(tr("how to turn on"), theme.accent))
+               : QString());
+    QString rows;
+    for (const auto& [label, value] : facts)
+        rows += u"<tr><td>%1</td><td align='right' width='100%'>%2</td></tr>"_s.arg(
+            tinted(QString(label).replace(u' ', QChar::Nbsp), theme.muted),
+            value.isEmpty() ? absent : tinted(value, theme.text));
+    if (!facts.empty())
+        addSection(title, rows);
+}
+
+void ReportView::finish()
+{
+    // Text that is being selected holds still.
+    if (const QString html = std::exchange(m_draft, {});
+        html != m_shown && !(hasFocus() && textCursor().hasSelection())) {
+        const int position = verticalScrollBar()->value();
+        setHtml(m_shown = html);
+        verticalScrollBar()->setValue(position);
+    }
+}
+
+} // namespace rackglass

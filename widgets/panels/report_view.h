@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/fleet/dossier.h"
+
+#include <QTextBrowser>
+
+namespace rackglass {
+
+/// A card of timelines and facts, one section under another. All that it is given is plain text.
+class ReportView : public QTextBrowser
+{
+    Q_OBJECT
+
+public:
+    explicit ReportView(QWidget* parent = nullptr);
+
+    void addText(const QString& title, const QStringList& paragraphs);
+    void addStory(const QString& title, const std::vector<Event>& story, Time now);
+    /// An empty value reads "not exported", with a link to the counters file if `offersCounters`.
+    void addFacts(const QString& title, const std::vector<Details::Fact>& facts, bool offersCounters = false);
+    /// Shows what has been added since the last call.
+    void finish();
+
+private:
+    void addSection(const QString& title, const QString& rows);
+
+    QString m_draft;
+    QString m_shown;
+};
+
+} // namespace rackglass
