@@ -10,15 +10,14 @@ namespace {
 
 /// Long enough for a batch of replies to be in, and short enough for them to be still in the cache.
 constexpr Duration batchTime = 15ms;
-/// News goes out at up to 10 Hz.
-constexpr Duration newsGap = 100ms;
+
 /// Between comparisons of each node with its group.
 constexpr Duration comparisonGap = 30s;
 
 /// Readings alone can wait a little, which spares the window most of its repainting.
 Duration readingsGap(const PollSettings& poll)
 {
-    return std::clamp<Duration>(poll.interval / 5, newsGap, 1s);
+    return std::clamp<Duration>(poll.interval / 5, poll.tick, 10 * poll.tick);
 }
 
 bool isNews(const Node& now, const Node& before)
@@ -60,9 +59,9 @@ void Collector::collect(bool isFinal)
     const Time now = m_clock.now();
     m_hasNews |= apply(m_source->takeChanges(), now);
     if (!isFinal && m_sincePublished.isValid()) {
-        // The clock can outrun the timers: across a suspend, and in tests.
-        const Duration since = std::max(Duration(m_sincePublished.elapsed()), now - m_publishedAt);
-        const Duration wait = m_hasNews ? newsGap - Duration(m_sinceNews.elapsed()) : readingsGap(m_setup.poll) - since;
+        // News goes out at up to once a tick, which is 10 Hz.
+        const Duration wait = m_hasNews ? m_setup.poll.tick - Duration(m_sinceNews.elapsed())
+                                        : readingsGap(m_setup.poll) - Duration(m_sincePublished.elapsed());
         if (wait > 0ms) {
             m_timer.start(wait);
             return;
@@ -72,7 +71,6 @@ void Collector::collect(bool isFinal)
         m_sinceNews.start();
     m_timer.stop();
     m_sincePublished.start();
-    m_publishedAt = now;
 
     auto snapshot = std::make_shared<Snapshot>(Snapshot{now, m_nodes});
     const auto isPending = [](const NodePointer& node) { return node->state == NodeState::Pending; };

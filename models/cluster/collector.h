@@ -46,7 +46,7 @@ private:
     QElapsedTimer m_sincePublished;
     QElapsedTimer m_sinceNews;
     bool m_hasNews = false;
-    Time m_publishedAt;
+
     Time m_comparedAt;
 };
 

@@ -87,7 +87,7 @@ private Q_SLOTS:
                     fleet.setResponse(step % nodes, Response{.status = 500});
             },
             stride);
-        QCOMPARE(fleet.alarms(), QStringList());
+        QCOMPARE(fleet.alarms().join(u", "), QString());
         QCOMPARE(FleetView::build(fleet.snapshot(), {})->total.reporting, 64);
         QVERIFY(fleet.incidents().size() > 20); // notices, which show that it was looking
     }

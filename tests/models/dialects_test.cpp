@@ -45,7 +45,8 @@ private Q_SLOTS:
         QCOMPARE(device.reading(Metric::Temperature), 61);
         QCOMPARE(device.reading(Metric::Power), 250.5);
         QCOMPARE(device.reading(Metric::Utilization), 1);
-        QCOMPARE(device.xids, std::vector{XidCount{79}});
+        QCOMPARE(device.xids.size(), 1U);
+        QCOMPARE(device.xids[0].code, 79);
     }
 
     void dropsSentinelsAndImpossibleValues_data()

@@ -145,11 +145,8 @@ private Q_SLOTS:
         QTRY_COMPARE(cluster.snapshot()->nodes[0]->devices[0].reading(Metric::Temperature), 70);
         QCOMPARE(server.requests().size(), 2U);
         QCOMPARE(server.connections(), 1);
-        QCOMPARE(rewound(*cluster.snapshot(), cluster.clock().now())
-                     ->nodes.at(0)
-                     ->devices.at(0)
-                     .reading(Metric::Temperature),
-                 50);
+        const SnapshotPointer before = rewound(*cluster.snapshot(), clock.now() - 5s);
+        QCOMPARE(before->nodes.at(0)->devices.at(0).reading(Metric::Temperature), 50);
 
         server.setResponse({.manner = Response::Manner::Silent});
         clock.advance(1min);

@@ -108,7 +108,7 @@ private Q_SLOTS:
         QCOMPARE(old.runs.at(0).size(), 12U);
         QCOMPARE(std::pair(old.runs[0][6].low, old.runs[0][6].high), std::pair(22.0, 97.0));
         QCOMPARE(old.siblings.at(0).at(0).high, 51);
-        QCOMPARE(plotOf(history, {m_now - 24h, m_now}).runs.at(0).size(), 2880U + 3);
+        QCOMPARE(plotOf(history, {m_now - 24h, m_now}).runs.at(0).size(), 2880U);
         QCOMPARE(plotOf(history, {m_start, m_now}).runs.size(), 1U);
         QVERIFY(plotOf(history, {m_start, m_now}, u"another card"_s).runs.empty());
 

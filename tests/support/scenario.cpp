@@ -135,11 +135,11 @@ void Scenario::settle()
     const Time now = m_clock.now();
     bool hasStragglers = false;
     const auto isCurrent = [&](const NodePointer& node) {
-        const Member& member = m_members.at(node->name.sliced(1).toUInt());
+        Member& member = m_members.at(node->name.sliced(1).toUInt());
         const ExporterStatus& exporter = node->exporters.at(0);
-        // One that is failing is asked at its own pace.
-        const bool isRegular =
-            member.isOpen && exporter.error.isEmpty()
+        // One that is failing, or has just recovered, is asked at its own pace.
+member.failedAt = exporter.error.isEmpty() ? member.failedAt : now;
+const bool isRegular = member.isOpen && now - member.failedAt > 2 * interval
             && (!member.response || (member.response->status == 200 && !member.response->body.isEmpty()));
         hasStragglers |= !isRegular;
         return !isRegular || exporter.readAt == now;
@@ -165,7 +165,8 @@ void Scenario::run(Duration length, const std::function<void(int)>& before, Dura
 void Scenario::act(const IncidentAction& action)
 {
     const auto outcome = m_cluster->apply(action).result();
-    QVERIFY2(outcome, qPrintable(outcome.error()));
+    if (!outcome)
+        QFAIL(qPrintable(outcome.error()));
 }
 
 const std::vector<IncidentPointer>& Scenario::incidents()

@@ -63,7 +63,8 @@ private:
         QByteArray extra;
         std::optional<Response> response;
         Time loadedAt;
-        bool isOpen = true;
+        Time failedAt;
+bool isOpen = true;
         std::unique_ptr<TestServer> server;
     };
 
