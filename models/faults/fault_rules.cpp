@@ -68,6 +68,8 @@ Limits withThresholds(Limits limits, const ThresholdValues& thresholds)
     limits.operating = std::min(operating ? *operating : limits.operating, limits.slowdown);
     if (const auto memory = thresholds[Threshold::Memory])
         limits.memory = *memory;
+    if (const auto replays = thresholds[Threshold::PcieReplays])
+        limits.pcieReplays = *replays;
     return limits;
 }
 

@@ -145,6 +145,11 @@ void IncidentBook::update(IncidentId id, size_t number, const Fault& fault, Time
     if (fault.severity > known.worst || (fault.severity == known.worst && events > 0))
         symptom.worstSummary = fault.summary;
 
+    // Such a fault ends only with a reset, so its return is no flap.
+    if (known.endedAt && fault.severity == Severity::Critical
+        && (fault.kind == FaultKind::Xid || fault.kind == FaultKind::EccUncorrected))
+        ++incident.times;
+
     // A storm is one line for as long as it lasts.
     if (known.endedAt || fault.severity != known.fault.severity || (events > 0 && now - known.fault.last > 3min))
         incident.events.push_back(

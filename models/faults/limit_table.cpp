@@ -58,6 +58,10 @@ Limits withOwnLimits(Limits model, const Readings& readings)
     // A device can name an operating limit above its slowdown, which would skip the warning.
     if (limits.operating > limits.slowdown)
         limits.operating = limits.slowdown - gap;
+    // DCGM's limit, which allows for a bit error rate of 1e-12. A link that is not described is taken for Gen5 x16.
+    constexpr std::array gigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0};
+    limits.pcieReplays = std::ceil(gigatransfers[size_t(readings[Metric::PcieGeneration].value_or(5)) - 1] * 0.06
+                                   * readings[Metric::PcieWidth].value_or(16));
     if (const auto memory = readings[Metric::MemoryLimit])
         limits.memory = memory;
     if (const auto power = readings[Metric::PowerLimit])

@@ -12,19 +12,10 @@ constexpr Duration linkQuietToClear = 15min;
 /// DCGM fails a link at 100 a second.
 constexpr double failingCrcRate = 6000;
 
-/// DCGM's limit, which allows for a bit error rate of 1e-12. A link that is not described is taken for Gen5 x16.
-double usualReplayLimit(const DeviceCase& c)
-{
-    constexpr std::array gigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0};
-    return std::ceil(gigatransfers[size_t(c.value(Metric::PcieGeneration).value_or(5)) - 1] * 0.06
-                     * c.value(Metric::PcieWidth).value_or(16));
-}
-
 void judgePcie(DeviceCase& c)
 {
     constexpr FaultKind kind = FaultKind::PcieReplays;
-    const auto given = c.thresholds[Threshold::PcieReplays];
-    const double limit = c.device.limits.pcieReplays = given ? *given : usualReplayLimit(c);
+    const double limit = c.device.limits.pcieReplays;
     const auto replays = c.value(Metric::PcieReplays);
     if (!replays) {
         c.trends.pcieReplays = {};

@@ -43,15 +43,15 @@ void judgeHotter(DeviceCase& c)
     constexpr FaultKind kind = FaultKind::HotterThanSiblings;
     const auto own = c.value(Metric::Temperature);
     size_t compared = 0;
-const auto others = yardstick(c.node, [&](const Device& sibling) {
-const auto temperature = worksAsHard(sibling, c.device) ? sibling.reading(Metric::Temperature) : std::nullopt;
-compared += temperature ? 1 : 0;
-return temperature;
-});
-const bool was = c.sheet.before(kind);
-// If only some of them work as hard, those may all be in the cool row.
-const int allowance = compared * 5 >= (c.node.devices.size() - 1) * 4 ? 0 : rowDifference;
-const int limit = *c.thresholds[Threshold::Hotter] + (was ? -*c.thresholds[Threshold::Hysteresis] : allowance);
+    const auto others = yardstick(c.node, [&](const Device& sibling) {
+        const auto temperature = worksAsHard(sibling, c.device) ? sibling.reading(Metric::Temperature) : std::nullopt;
+        compared += temperature ? 1 : 0;
+        return temperature;
+    });
+    const bool was = c.sheet.before(kind);
+    // If only some of them work as hard, those may all be in the cool row.
+    const int allowance = compared * 5 >= (c.node.devices.size() - 1) * 4 ? 0 : rowDifference;
+    const int limit = *c.thresholds[Threshold::Hotter] + (was ? -*c.thresholds[Threshold::Hysteresis] : allowance);
     const auto streak = c.trends.hotter.update(own && others && *own - *others >= std::max(limit, 2), c.device.readAt);
     if (streak >= hotterAfter || (streak && was)) {
         c.sheet.raise(kind, Severity::Warning,

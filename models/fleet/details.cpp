@@ -77,7 +77,7 @@ void addCard(Facts& facts, const Device& device)
     add(facts, u"UUID", card.uuid);
     add(facts, u"Serial", card.serial);
 
-    if (device.isPast)
+    if (device.isPast || device.isUnread())
         return;
     QStringList missing;
     if (card.vendor == Vendor::Nvidia && !device.exportsXids)
@@ -148,11 +148,14 @@ Details describeDevice(const Node& node, const Device& device, Time now)
                     .device = Place{node.name, device.slot}};
     std::ranges::copy_if(node.faults, std::back_inserter(details.faults),
                          [&device](const Fault& fault) { return !fault.slot || fault.slot == device.slot; });
-    if (device.state != DeviceState::Reporting) {
-        add(details.readings, u"State",
-            u"%1: these readings are %2 old"_s.arg(inWords(device.state), format::age(now - device.readAt)));
+    if (device.isUnread()) {
+        add(details.readings, u"State", inWords(device.state));
+    } else {
+        if (device.state != DeviceState::Reporting)
+            add(details.readings, u"State",
+                u"%1: these readings are %2 old"_s.arg(inWords(device.state), format::age(now - device.readAt)));
+        addReadings(details.readings, device);
     }
-    addReadings(details.readings, device);
     addCard(details.background, device);
     addNode(details.background, node, now);
     return details;

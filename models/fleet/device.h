@@ -140,6 +140,9 @@ struct Device
                || (lastReadings[Metric::MemoryUsed] && !isSensorUnreadable);
     }
 
+    /// It is known only from the store, which says nothing of what its exporter had.
+    bool isUnread() const { return state != DeviceState::Reporting && !hasAnyReading(); }
+
     /// The present value. An old one is not passed off as that.
     std::optional<double> reading(Metric metric) const
     {

@@ -89,7 +89,8 @@ void describeCard(Dossier& dossier, const Node& node, const Device& device, Time
     dossier.subtitle = format::dotted({card.model, card.pciAddress, card.identity,
                                        card.jobs.isEmpty() ? card.pods.value(0) : u"job "_s + card.jobs.front()});
     dossier.limits = device.limits;
-    dossier.counters = countersOf(device);
+    if (!device.isUnread())
+        dossier.counters = countersOf(device);
     dossier.wantsCountersFile = card.exporter == u"dcgm-exporter"
                                 && std::ranges::any_of(dossier.counters, &QString::isEmpty, &Details::Fact::value);
     const Details details = describePlace(node, device.slot, now);
@@ -184,12 +185,12 @@ Dossier Dossier::of(const Snapshot& snapshot, const Subject& subject, Time now, 
     QStringList others;
     for (const IncidentPointer& incident : dossier.record) {
         const bool isElsewhere = incident->slot && (!subject.slot || incident->node != subject.node);
+        const Fault& lead = incident->lead();
+        const QString about = lead.kind == FaultKind::Xid ? u"Xid %1"_s.arg(lead.code.value_or(0)) : titleOf(lead.kind);
         for (Event event : storyOf(*incident)) {
             event.detail = format::dotted(
                 {isElsewhere || (subject.slot && !incident->slot) ? incident->place() : QString(),
-                 event.type == Event::Type::Fault || event.type == Event::Type::Note ? QString()
-                                                                                     : titleOf(incident->lead().kind),
-                 event.detail});
+                 event.type == Event::Type::Action || event.text == u"Resolved" ? about : QString(), event.detail});
             dossier.story.push_back(std::move(event));
         }
         const bool isOpenHere =

@@ -68,8 +68,9 @@ Scale scaleFor(const Plot& plot)
         }
     }
     const double quarter = (std::max(scale.high, plot.limit.value_or(0)) - scale.low) / 4;
-    const double unit = std::pow(10, std::floor(std::log10(quarter))) / (quarter >= 10 ? 2 : 1);
-    return {scale.low, scale.low + (4 * unit * std::ceil(quarter / unit))};
+    const double unit = std::pow(10, std::floor(std::log10(quarter)));
+    const std::array steps{1.0, 2.0, unit > 1 ? 2.5 : 3.0, 3.0, 4.0, 5.0, 10.0};
+    return {scale.low, scale.low + (4 * unit * *std::lower_bound(steps.begin(), steps.end() - 1, quarter / unit))};
 }
 
 } // namespace

@@ -2,6 +2,19 @@
 
 namespace rackglass {
 
+namespace {
+
+void dropColumns(Timeline& timeline, int count)
+{
+    size_t position = 0;
+    std::erase_if(timeline.spots,
+                  [&](const Timeline::Spot&) { return int(position++ % size_t(timeline.columns)) < count; });
+    timeline.span.from = timeline.span.at(double(count) / timeline.columns);
+    timeline.columns -= count;
+}
+
+} // namespace
+
 Result<Timeline> Timeline::build(const FleetView& view, TimeSpan span, QSize most, const std::atomic<bool>& cancelled)
 {
     Timeline timeline{.span = span, .layer = view.layer, .scale = view.scale};
@@ -21,14 +34,13 @@ Result<Timeline> Timeline::build(const FleetView& view, TimeSpan span, QSize mos
     if (places == 0 || !view.snapshot->history)
         return timeline;
 
-    const int fold = timeline.fold = (places + most.height() - 1) / most.height();
-    timeline.lines = (places + fold - 1) / fold;
+    timeline.lines = std::min(places, most.height());
     timeline.columns = most.width();
     timeline.spots.resize(size_t(timeline.lines) * size_t(timeline.columns));
     for (const FleetView::Group& group : view.groups)
-        timeline.groups.push_back({firstPlaces[group.firstRow] / fold, group.name});
+        timeline.groups.push_back({timeline.lineOf(firstPlaces[group.firstRow]), group.name});
     for (int row = 0; row < names.size(); ++row)
-        timeline.nodes.push_back({firstPlaces[row] / fold, names[row]});
+        timeline.nodes.push_back({timeline.lineOf(firstPlaces[row]), names[row]});
 
     // A sample is drawn when the next comes, since only that tells how far it reaches.
     struct Pending
@@ -43,15 +55,18 @@ Result<Timeline> Timeline::build(const FleetView& view, TimeSpan span, QSize mos
     };
     const auto draw = [&](int place, int until) {
         const auto& [cell, from, reach] = pending[size_t(place)];
+        const auto line = size_t(timeline.lineOf(place));
         for (int column = from; cell.state != CellState::NoSlot && column <= std::max(std::min(until, reach), from);
              ++column) {
-            Spot& spot = timeline.spots[(size_t(place / fold) * size_t(timeline.columns)) + size_t(column)];
+            Spot& spot = timeline.spots[(line * size_t(timeline.columns)) + size_t(column)];
             if (spot.place < 0 || Spot{cell}.outranks(spot))
                 spot = {cell, place};
         }
     };
+    int firstColumn = timeline.columns * 19 / 20;
     const auto visit = [&](int node, const Sample& sample) {
         const int from = columnOf(sample.time);
+        firstColumn = std::min(firstColumn, from);
         const int until = columnOf(sample.time + sample.lasts - 1ms);
         for (int place = firstPlaces[node]; place < firstPlaces[node + 1]; ++place) {
             draw(place, from - 1);
@@ -73,6 +88,7 @@ Result<Timeline> Timeline::build(const FleetView& view, TimeSpan span, QSize mos
         .map([&] {
             for (int place = 0; place < places; ++place)
                 draw(place, timeline.columns - 1);
+            dropColumns(timeline, firstColumn);
             return std::move(timeline);
         });
 }

@@ -38,11 +38,13 @@ struct Timeline
 
     const Spot& at(int line, int column) const { return spots[(size_t(line) * size_t(columns)) + size_t(column)]; }
 
+    int lineOf(int place) const { return int(qint64(place) * lines / std::ssize(places)); }
+
+    /// What was asked for, less the time before anything was recorded.
     TimeSpan span;
     Layer layer{};
     Scale scale;
-    /// Devices to a line.
-    int fold = 1;
+
     int lines = 0;
     int columns = 0;
     std::vector<Place> places;

@@ -145,7 +145,7 @@ void browse(const QString& nodesFile)
         printTimes(3, [&](int) {
             const auto show = [&timeline](Duration wanted) {
                 timeline.setLength(wanted);
-                waitUntil([&] { return timeline.timeline().span.length() == wanted; });
+                waitUntil([&] { return timeline.timeline().lines > 0; });
             };
             show(1min);
             const auto start = Stopwatch::now();

@@ -101,7 +101,7 @@ private Q_SLOTS:
         fleet.set(0, 2, {{"XID_ERRORS", 48}});
         fleet.start();
         fleet.act({Type::Acknowledge, {2}, u"fan ordered"_s});
-fleet.act({Type::Resolve, {1}});
+        fleet.act({Type::Resolve, {1}});
         fleet.start();
         QCOMPARE(fleet.incidents()[1]->handling(), Handling::Acknowledged);
         QCOMPARE(fleet.snapshot()->nodes[0]->devices.at(2).health, Health::Ok);
@@ -111,9 +111,9 @@ fleet.act({Type::Resolve, {1}});
         showXid(fleet, 0, 0, 2);
         QCOMPARE(fleet.open(), QStringList("n0 #1 temperature critical"));
         QCOMPARE(fleet.incidents()[1]->handling(), Handling::None);
-showXid(fleet, 48, 0, 2);
-QCOMPARE(fleet.incidents().size(), 2U);
-QCOMPARE(fleet.incidents()[0]->handling(), Handling::None);
+        showXid(fleet, 48, 0, 2);
+        QCOMPARE(fleet.incidents().size(), 2U);
+        QCOMPARE(fleet.incidents()[0]->handling(), Handling::None);
         QCOMPARE(IncidentTable::of(*fleet.snapshot()->incidents, {.search = u"FAN rack=r0"_s}).rows.size(), 1U);
     }
 

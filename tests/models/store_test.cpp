@@ -165,10 +165,10 @@ private Q_SLOTS:
         for (const int lines : {8, 3}) {
             const Timeline timeline =
                 Timeline::build(*FleetView::build(present, {}), {start, start + 4min}, {24, lines}, never).value();
-            const Timeline::Spot& spot = timeline.at(6 / timeline.fold, 9);
+            const Timeline::Spot& spot = timeline.at(timeline.lineOf(6), 9);
             QCOMPARE(spot.cell.value, 91.0F);
             QCOMPARE(timeline.places.at(size_t(spot.place)), Place(u"n1"_s, 2));
-            QVERIFY(timeline.at(6 / timeline.fold, 20).cell.value < 60);
+            QVERIFY(timeline.at(timeline.lineOf(6), 20).cell.value < 60);
         }
     }
 

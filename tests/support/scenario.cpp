@@ -138,8 +138,9 @@ void Scenario::settle()
         Member& member = m_members.at(node->name.sliced(1).toUInt());
         const ExporterStatus& exporter = node->exporters.at(0);
         // One that is failing, or has just recovered, is asked at its own pace.
-member.failedAt = exporter.error.isEmpty() ? member.failedAt : now;
-const bool isRegular = member.isOpen && now - member.failedAt > 2 * interval
+        member.failedAt = exporter.error.isEmpty() ? member.failedAt : now;
+        const bool isRegular =
+            member.isOpen && now - member.failedAt > 2 * interval
             && (!member.response || (member.response->status == 200 && !member.response->body.isEmpty()));
         hasStragglers |= !isRegular;
         return !isRegular || exporter.readAt == now;

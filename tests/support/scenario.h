@@ -64,7 +64,7 @@ private:
         std::optional<Response> response;
         Time loadedAt;
         Time failedAt;
-bool isOpen = true;
+        bool isOpen = true;
         std::unique_ptr<TestServer> server;
     };
 

@@ -80,18 +80,16 @@ protected:
 
     void drawBackground(QPainter* painter, const QRectF& /*exposed*/) override
     {
-        QColor band = Theme::current().accent;
-        band.setAlphaF(0.18F);
+        const QColor band = Theme::current().band;
         painter->save();
         painter->setClipRect(area());
-        painter->setRenderHint(QPainter::Antialiasing, false);
-        painter->setPen(Qt::NoPen);
+        painter->setPen(QPen(band, 1));
         painter->setBrush(band);
         for (const Plot::Run& run : plot().siblings) {
             QPolygonF outline;
             for (const auto& [time, low, high] : run) {
-                outline.append({xOf(time), yOf(high) - 0.5});
-                outline.prepend({xOf(time), yOf(low) + 0.5});
+                outline.append({xOf(time), yOf(high)});
+                outline.prepend({xOf(time), yOf(low)});
             }
             painter->drawPolygon(outline);
         }

@@ -59,7 +59,7 @@ void TimelineView::rebuild()
 {
     if (!isVisible() || !m_view)
         return;
-    if (m_timeline.layer != m_view->layer || m_timeline.span.length() != m_length) {
+    if (const std::pair wanted(m_view->layer, m_length); std::exchange(m_asked, wanted) != wanted) {
         m_job.cancel();
         m_timeline = {};
         m_message = tr("Reading the history…");
@@ -94,11 +94,8 @@ void TimelineView::render()
 
 QRect TimelineView::area() const
 {
-    // A whole number of pixels to a line, or some lines would look thicker than others.
-    const double ratio = devicePixelRatio();
-    const int lines = std::max(m_timeline.lines, 1);
-    const double pitch = std::clamp(std::floor((height() - 34) * ratio / lines), 1.0, tallestLine * ratio);
-    return {labelWidth, 10, width() - labelWidth - 12, qRound(pitch * lines / ratio)};
+    return {labelWidth, 10, width() - labelWidth - 12,
+            std::min(height() - 34, std::max(m_timeline.lines, 1) * tallestLine)};
 }
 
 void TimelineView::paintEvent(QPaintEvent* /*event*/)
@@ -120,7 +117,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/)
     paintLabels(painter);
     if (const auto place = cursorPlace()) {
         const double pitch = double(box.height()) / m_timeline.lines;
-        const int line = *place / m_timeline.fold;
+        const int line = m_timeline.lineOf(*place);
         painter.setPen(theme.text);
         painter.setBrush(Qt::NoBrush);
         painter.drawRect(QRectF(box.left() - 2, box.top() + (line * pitch) - 2, box.width() + 3, pitch + 3));

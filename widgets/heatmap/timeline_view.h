@@ -48,6 +48,7 @@ private:
     /// Of what the view shows, but for its readings.
     size_t m_shape = 0;
     Duration m_length = 1h;
+    std::pair<Layer, Duration> m_asked;
     QElapsedTimer m_sinceBuilt;
     Timeline m_timeline;
     QImage m_image;

@@ -12,6 +12,7 @@
 #include "widgets/theme/controls.h"
 
 #include <QButtonGroup>
+#include <QLabel>
 #include <QPushButton>
 #include <QShortcut>
 #include <QStackedWidget>
@@ -67,6 +68,16 @@ QWidget* ClusterView::makeTools()
         layout->addWidget(tab);
     }
     connect(m_tabs, &QButtonGroup::idClicked, this, &ClusterView::showTab);
+    QLabel* rewound = plainLabel({}, "alert");
+    rewound->hide();
+    connect(&m_live, &LiveView::changed, rewound, [this, rewound] {
+        const Snapshot& shown = *m_live.view()->snapshot;
+        rewound->setText(shown.isPast
+                             ? tr("MAP REWOUND TO %1").arg(format::moment(shown.time, m_cluster->clock().now()))
+                             : QString());
+        rewound->setVisible(shown.isPast);
+    });
+    layout->addWidget(rewound, 0, Qt::AlignVCenter);
     QSizePolicy policy = m_filter->sizePolicy();
     policy.setRetainSizeWhenHidden(true);
     m_filter->setSizePolicy(policy);

@@ -102,7 +102,7 @@ DetailsPanel::DetailsPanel(QWidget* parent)
     layout->addLayout(heading);
     for (QWidget* part : std::initializer_list<QWidget*>{m_subtitle, m_faults, m_readings, m_chartArea, m_background})
         layout->addWidget(part);
-    layout->addStretch();
+    layout->addStretch(1);
     setWidget(content);
     setRole(content, "clear");
     setRole(viewport(), "clear");
@@ -120,7 +120,7 @@ void DetailsPanel::present(const Details& details, const FleetView& view, Time n
     for (const Fault& fault : details.faults) {
         const auto& incidents = view.snapshot->incidents;
         const IncidentPointer incident = incidents ? incidents->find(fault.incident) : nullptr;
-        const int times = incident ? incidents->timesOf(*incident) : 0;
+        const int times = incident && incident->lead().isSameAs(fault) ? incidents->timesOf(*incident) : 0;
         faults.push_back(
             {format::dotted({nameOf(fault.severity), ageOf(fault, now),
                              times > 0 && fault.severity > Severity::Notice ? timesInWords(times) : QString()}),

@@ -35,7 +35,7 @@ ReportView::ReportView(QWidget* parent)
 void ReportView::addSection(const QString& title, const QString& rows)
 {
     m_draft +=
-        u"<p style='font-size:14px; font-weight:600; margin-top:%1px; margin-bottom:4px'>%2</p><table width='100%' cellspacing='0' cellpadding='3'>%3</table>"_s
+        u"<p style='font-size:14px; font-weight:600; margin-top:%1px; margin-bottom:8px; margin-left:3px'>%2</p><table width='100%' cellspacing='0' cellpadding='3'>%3</table>"_s
             .arg(m_draft.isEmpty() ? u"0"_s : u"18"_s, title.toHtmlEscaped(), rows);
 }
 
@@ -86,9 +86,8 @@ void ReportView::addFacts(const QString& title, const std::vector<Details::Fact>
                : QString());
     QString rows;
     for (const auto& [label, value] : facts)
-        rows += u"<tr><td>%1</td><td align='right' width='100%'>%2</td></tr>"_s.arg(
-            tinted(QString(label).replace(u' ', QChar::Nbsp), theme.muted),
-            value.isEmpty() ? absent : tinted(value, theme.text));
+        rows += u"<tr><td width='124'>%1</td><td>%2</td></tr>"_s.arg(
+            tinted(label, theme.muted), value.isEmpty() ? absent : tinted(value, theme.text));
     if (!facts.empty())
         addSection(title, rows);
 }

@@ -51,6 +51,7 @@ QPlainTextEdit* codeView()
 
 void makeRowList(QTableView* table)
 {
+    setRole(table, "rows");
     table->setSelectionBehavior(QAbstractItemView::SelectRows);
     table->setEditTriggers(QAbstractItemView::NoEditTriggers);
     table->setTabKeyNavigation(false);

@@ -88,6 +88,7 @@ const Theme& Theme::light()
                              .warningText = 0x9a5b00,
                              .absent = 0xececec,
                              .absentPattern = 0xa4a4a4,
+                             .band = 0xcfdff5,
                              .ramp = rampThrough({0xe0f3f1, 0xc2e6ea, 0x9dd2e6, 0x70b2de, 0x3672bd, 0x1a2566})};
     return theme;
 }
@@ -108,6 +109,7 @@ const Theme& Theme::dark()
                              .warningText = 0xffb340,
                              .absent = 0x222325,
                              .absentPattern = 0x626468,
+                             .band = 0x2d405a,
                              .ramp = rampThrough({0x262850, 0x2c3670, 0x2e508c, 0x30709e, 0x58adb8, 0xe9f8ef})};
     return theme;
 }

@@ -36,6 +36,8 @@ struct Theme
     QColor critical, warning, criticalText, warningText;
     /// The greys of cells without a present value.
     QColor absent, absentPattern;
+    /// Behind a chart's line.
+    QColor band;
     /// From low to high. It changes steadily in lightness, so it survives greyscale and colour blindness.
     std::array<QRgb, 256> ramp{};
 };
