@@ -39,6 +39,7 @@ add_library(rackglass-models STATIC
     faults/link_rules.cpp
     faults/memory_rules.cpp
     faults/node_rules.cpp
+    faults/shared_incidents.cpp
     faults/sibling_rules.cpp
     faults/thresholds.cpp
     faults/trends.cpp

@@ -19,6 +19,12 @@ int run(const FaultsCommand& command)
 
     if (command.action) {
         Ledger ledger(folder, Database::Access::Write);
+        if (command.action->type == IncidentAction::Type::Silence) {
+            const auto checked = ClusterSetup::prepare(*config).and_then(
+                [&](const ClusterSetup& setup) { return setup.checkScopes(command.action->scopes, ledger.recall()); });
+            if (!checked)
+                return fail(checked.error());
+        }
         const auto applied = ledger.problem().isEmpty() ? ledger.apply(*command.action, now) : Result<>();
         if (!applied || !ledger.problem().isEmpty())
             return fail(applied ? ledger.problem() : applied.error());

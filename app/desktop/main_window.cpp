@@ -48,14 +48,28 @@ void MainWindow::showFleet(PreparedSource source)
 
 void MainWindow::returnToFleet()
 {
-    showPage(m_fleet, m_config.isSimulated ? tr("Simulated fleet") : m_config.title());
+    if (m_fleet)
+        showPage(m_fleet, m_config.isSimulated ? tr("Simulated fleet") : m_config.title());
 }
 
 void MainWindow::showWelcome(const ClusterConfig& draft, const QString& error)
 {
     auto* page = new WelcomePage(draft, m_fleet != nullptr, m_menu);
     page->showError(error);
-    connect(page, &WelcomePage::clusterChosen, this, [this](const ClusterConfig& config) { open({.config = config}); });
+    connect(page, &WelcomePage::clusterChosen, this, [this, draft](const ClusterConfig& config) {
+        const bool isEdit = !draft.targets.isEmpty() || !draft.nodesFile.isEmpty();
+        if (!isEdit) {
+            open({.config = config});
+            return;
+        }
+        delete m_fleet;
+        whenReady(QtConcurrent::run(&ClusterFiles::carryOver, draft, config), this,
+                  [this, config](const Result<>& carried) {
+                      if (!carried)
+                          showMessage(this, tr("Its alerts, thresholds or history were left behind"), carried.error());
+                      open({.config = config});
+                  });
+    });
     connect(page, &WelcomePage::demoChosen, this, [this] { open({.demoSize = demo::defaultSize}); });
     connect(page, &WelcomePage::cancelled, this, &MainWindow::returnToFleet);
     showPage(page, tr("Connect a cluster"));
@@ -130,9 +144,9 @@ void MainWindow::editThresholds()
 {
     const QString path = m_fleet->cluster().files().thresholds;
     whenReady(QtConcurrent::run(&Thresholds::load, path), this, [this, path](const Result<Thresholds>& loaded) {
-        if (loaded)
+        if (loaded && m_fleet)
             (new ThresholdsDialog(*loaded, path, *m_fleet->cluster().snapshot(), this))->open();
-        else
+        else if (!loaded)
             showMessage(this, tr("Cannot read the thresholds"), loaded.error());
     });
 }

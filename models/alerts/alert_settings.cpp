@@ -32,7 +32,9 @@ QString Receiver::title() const
 QString Receiver::key() const
 {
     return QString::fromLatin1(
-        QCryptographicHash::hash((nameOf(type) + url).toUtf8(), QCryptographicHash::Sha256).toHex().first(16));
+        QCryptographicHash::hash((nameOf(type) + nameOf(least) + url).toUtf8(), QCryptographicHash::Sha256)
+            .toHex()
+            .first(16));
 }
 
 Result<> Receiver::check() const

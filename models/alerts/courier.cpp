@@ -29,11 +29,13 @@ void Courier::configure(const AlertSettings& settings)
     m_beatError.clear();
 }
 
-void Courier::update(const std::shared_ptr<const IncidentList>& list, bool isWatching)
+void Courier::update(const std::shared_ptr<const IncidentList>& list, bool isWatching, bool standsIn)
 {
     for (const auto& line : m_lines) {
-        if (line->lock.tryToHold())
+        if (line->lock.tryToHold() || standsIn)
             serve(line, list);
+        else
+            line->outbox.reset();
     }
     if (const Time now = m_clock.now(); isWatching && !m_heartbeatUrl.isEmpty() && now >= m_nextBeat) {
         m_nextBeat = now + 1min;
@@ -44,14 +46,16 @@ void Courier::update(const std::shared_ptr<const IncidentList>& list, bool isWat
 
 void Courier::serve(const std::shared_ptr<Line>& line, const std::shared_ptr<const IncidentList>& list)
 {
-    if (!line->outbox)
-        line->outbox.emplace(line->receiver, m_memory.value(u"told:"_s + line->receiver.key()));
+    // Another process may have stood in for us.
+    if (std::string stored = m_memory.value(u"told:"_s + line->receiver.key());
+        !line->outbox || (stored != line->savedState && !stored.empty()))
+        line->outbox.emplace(line->receiver, line->savedState = std::move(stored));
     line->outbox->collect(list, m_clock.now());
     if (auto message = line->outbox->takeDue(m_clock.now())) {
         message->cluster = m_cluster;
         m_sender.send(line->receiver, *message,
                       [this, weak = std::weak_ptr(line), sent = *message](const Result<>& outcome) {
-                          if (const auto served = weak.lock()) {
+                          if (const auto served = weak.lock(); served && served->outbox) {
                               served->outbox->report(sent, outcome, m_clock.now());
                               save(*served);
                           }

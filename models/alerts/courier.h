@@ -25,7 +25,8 @@ public:
 
     void configure(const AlertSettings& settings);
     /// The heartbeat, if there is one, goes out only while `isWatching`.
-    void update(const std::shared_ptr<const IncidentList>& list, bool isWatching);
+    /// With `standsIn`, whoever holds the locks has stopped.
+    void update(const std::shared_ptr<const IncidentList>& list, bool isWatching, bool standsIn);
     /// One for each receiver that cannot be reached.
     QStringList problems() const;
 

@@ -29,10 +29,10 @@ Json labelsOf(const Message& message, const Incident& incident, Severity severit
                 {"severity", severity}};
     if (!message.isTest)
         labels["kind"] = incident.symptoms.front().fault.kind;
-    if (!incident.node.isEmpty())
-        labels["node"] = incident.node;
+    if (!incident.firstNode.isEmpty())
+        labels["node"] = incident.firstNode;
     if (incident.slot)
-        labels["device"] = std::to_string(incident.index);
+        labels["device"] = std::to_string(incident.firstIndex);
     return labels;
 }
 
@@ -68,7 +68,8 @@ QString Message::headline() const
     for (const Severity severity : {Severity::Critical, Severity::Warning, Severity::Notice})
         add(nameOf(severity),
             [severity](const Incident& each) { return !each.resolvedAt && each.severity() == severity; });
-    add(u"resolved"_s, [](const Incident& each) { return each.resolvedAt.has_value(); });
+    add(u"resolved"_s, [](const Incident& each) { return each.resolvedAt && each.foldedInto == 0; });
+    add(u"folded into another"_s, [](const Incident& each) { return each.foldedInto != 0; });
     return u"%1: %2"_s.arg(cluster, parts.join(u", "));
 }
 

@@ -64,14 +64,24 @@ void Outbox::collect(const std::shared_ptr<const IncidentList>& list, Time now)
     std::erase_if(m_told, [now](const auto& entry) { return now - entry.second.at > 1h; });
 }
 
+bool Outbox::isMoot(const Incident& incident, bool isOpening) const
+{
+    if (isAlertmanager())
+        return false;
+    // A person would take the end of a folded one for an all-clear. A program must close what it was told had opened.
+    if (incident.foldedInto != 0)
+        return isOpening || m_receiver.type != Receiver::Type::Webhook;
+    return !incident.resolvedAt && incident.isSilenced;
+}
+
 bool Outbox::isHeldBack(const Incident& incident, Time now) const
 {
     const auto told = m_told.find(incident.id);
     if (isAlertmanager() || told == m_told.end())
         return false;
     // Nobody is left believing for long that it is over, or less bad than it is.
-    const auto& [times, at, worst, severity] = told->second;
-    if (firingAt(incident) > worst || (firingAt(incident) && !severity)
+    const auto& [times, at, worst, severity, members] = told->second;
+    if (incident.members.size() * 2 > members * 3 || firingAt(incident) > worst || (firingAt(incident) && !severity)
         || (incident.resolvedAt && times < freeMessages))
         return false;
     return now - at < repeatGap;
@@ -84,7 +94,7 @@ std::optional<Message> Outbox::takeDue(Time now)
     Message message{.time = now, .least = m_receiver.least, .list = m_list};
     for (auto entry = m_waiting.begin(); entry != m_waiting.end();) {
         const IncidentPointer incident = m_list->find(entry->first);
-        if (!incident || (!isAlertmanager() && !incident->resolvedAt && incident->isSilenced)) {
+        if (!incident || isMoot(*incident, entry->second)) {
             entry = m_waiting.erase(entry);
             continue;
         }
@@ -119,7 +129,8 @@ void Outbox::report(const Message& message, const Result<>& outcome, Time now)
     for (const Message::Item& item : message.items) {
         const Incident& incident = *item.incident;
         Told& told = m_told[incident.id];
-        told = {told.times + 1, now, std::max(told.worst, incident.severity()), firingAt(incident)};
+        told = {told.times + 1, now, std::max(told.worst, incident.severity()), firingAt(incident),
+                incident.members.size()};
         const IncidentPointer latest = m_list->find(incident.id);
         if (!latest || markOf(*latest) == markOf(incident))
             m_waiting.erase(incident.id);

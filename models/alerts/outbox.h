@@ -36,6 +36,7 @@ private:
         Severity worst{};
         /// None if it was not firing.
         std::optional<Severity> severity;
+        qsizetype members = 0;
     };
 
     bool isAlertmanager() const { return m_receiver.type == Receiver::Type::Alertmanager; }
@@ -43,6 +44,7 @@ private:
     {
         return isAlertmanager() ? incident.marks.changed : incident.marks.news;
     }
+    bool isMoot(const Incident& incident, bool isOpening) const;
     bool isHeldBack(const Incident& incident, Time now) const;
 
     Receiver m_receiver;

@@ -131,7 +131,9 @@ QString headline(const FleetView& view)
 Verdict verdictOn(const FleetView& view)
 {
     const auto answered = [](const NodePointer& node) {
-        return node->state == NodeState::Up || node->state == NodeState::NoDevices;
+        const auto isFrozen = [](const Fault& fault) { return fault.kind == FaultKind::ExporterFrozen; };
+        return node->state == NodeState::Up || node->state == NodeState::NoDevices
+               || (node->state == NodeState::Stale && std::ranges::any_of(node->faults, isFrozen));
     };
     if (std::ranges::none_of(view.snapshot->nodes, answered))
         return Verdict::CouldNotCheck;

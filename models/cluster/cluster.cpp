@@ -98,6 +98,8 @@ SnapshotPointer pollOnce(ClusterSetup setup, const Clock& clock,
         }
     });
     loop.exec();
+    for (const NodePointer& node : result.nodes)
+        ledger.book().rehome(*node, result);
     for (NodePointer& node : result.nodes)
         node = ledger.book().annotate(node, result.time);
     return std::make_shared<Snapshot>(std::move(result));

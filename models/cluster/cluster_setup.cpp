@@ -2,6 +2,7 @@
 
 #include "models/core/files.h"
 #include "models/core/text.h"
+#include "models/store/file_lock.h"
 
 #include <QCryptographicHash>
 #include <QRegularExpression>
@@ -121,6 +122,29 @@ ClusterFiles ClusterFiles::of(const ClusterConfig& config)
             settings(config.alertsFile, u"alerts")};
 }
 
+Result<> ClusterFiles::carryOver(const ClusterConfig& before, const ClusterConfig& after)
+{
+    ClusterConfig lasting = after;
+    lasting.thresholdsFile = lasting.alertsFile = QString();
+    const ClusterFiles from = of(before);
+    const ClusterFiles to = of(lasting);
+    for (const auto file : {&ClusterFiles::thresholds, &ClusterFiles::alerts}) {
+        if (!QFile::exists(from.*file) || QFile::exists(to.*file))
+            continue;
+        if (auto copied = readTextFile(from.*file).and_then([&](const QString& text) {
+                return writePrivateFile(to.*file, text.toUtf8());
+            });
+            !copied)
+            return copied;
+    }
+    // If another process is recording there, it stays that process's.
+    const bool moves = before.name.isEmpty() && QFile::exists(from.store) && !QFile::exists(to.store)
+                       && FileLock(from.recorderLock()).tryToHold();
+    if (moves && !QDir().rename(from.store, to.store))
+        return failure(u"Cannot move %1 to %2"_s.arg(from.store, to.store));
+    return {};
+}
+
 Result<> ClusterSetup::useStore()
 {
     files = ClusterFiles::of(config);
@@ -134,6 +158,24 @@ Result<> ClusterSetup::useStore()
         return failure(u"The history's limit must be from 16 to 100,000,000 MiB"_s);
     historyBytes = mebibytes << 20;
     return Thresholds::load(files.thresholds).map(storeIn(thresholds));
+}
+
+Result<> ClusterSetup::checkScopes(const std::vector<Scope>& scopes, const Memories& recalled) const
+{
+    for (const Scope& scope : scopes) {
+        bool isFound = std::ranges::any_of(inventory.entries, [&scope](const InventoryEntry& entry) {
+            return scope.covers(entry.name, entry.labels, {})
+                   || std::ranges::any_of(entry.urlLabels,
+                                          [&scope](const Labels& labels) { return scope.covers({}, labels, {}); });
+        });
+        for (const auto& [name, memory] : recalled.asKeyValueRange())
+            isFound |= scope.covers(name, {}, memory->cards.empty() ? QString() : memory->cards.front().card->model);
+        if (!isFound)
+            return failure(
+                u"%1 is no node or group of %2. A node goes by the name that `rackglass check` gives it"_s.arg(
+                    printable(scope.toText()), config.title()));
+    }
+    return {};
 }
 
 } // namespace rackglass

@@ -6,6 +6,7 @@
 #include "models/faults/thresholds.h"
 #include "models/faults/xid_catalog.h"
 #include "models/fleet/inventory.h"
+#include "models/fleet/node_memory.h"
 #include "models/net/http_client.h"
 #include "models/telemetry/exporter.h"
 
@@ -16,10 +17,16 @@ struct ClusterFiles
 {
     static ClusterFiles of(const ClusterConfig& config);
 
+    /// For a cluster that has been edited or saved, and has stopped: its thresholds and receivers go with it, and the
+    /// store of an unnamed one. Nothing is overwritten.
+    static Result<> carryOver(const ClusterConfig& before, const ClusterConfig& after);
+
     /// A folder.
     QString store;
     QString thresholds;
     QString alerts;
+
+    QString recorderLock() const { return store.isEmpty() ? store : store + u"/recorder.lock"_s; }
 };
 
 /// Everything that polling a cluster needs, with its files read and checked.
@@ -28,6 +35,8 @@ struct ClusterSetup
     /// Reads from disk.
     static Result<ClusterSetup> prepare(const ClusterConfig& config);
 
+    /// Fails for a scope that covers no node, since a typo would otherwise pass for a silence.
+    Result<> checkScopes(const std::vector<Scope>& scopes, const Memories& recalled) const;
     /// Without this, nothing is read from the cluster's files or written to them, and nobody is alerted.
     Result<> useStore();
 

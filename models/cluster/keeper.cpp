@@ -6,6 +6,8 @@ namespace rackglass {
 
 namespace {
 
+constexpr Duration pulseGap = 3s;
+const QString pulseKey = u"pulse"_s;
 const QString watchedUntilKey = u"watched_until"_s;
 
 std::optional<Time> watchedUntil(Ledger& ledger)
@@ -23,7 +25,7 @@ Keeper::Keeper(ClusterSetup setup, const Clock& clock, Publish publish)
     , m_beats(setup.sendsHeartbeat)
     , m_alertsFile(setup.files.alerts)
     , m_thresholdsFile(setup.files.thresholds)
-    , m_lock(setup.files.store.isEmpty() ? QString() : setup.files.store + u"/recorder.lock"_s)
+    , m_lock(setup.files.recorderLock())
     , m_ledger(setup.files.store, Database::Access::Write)
     , m_history(std::make_shared<StoredHistory>(setup.files.store, setup.historyBytes, setup.poll.interval))
     , m_vigil(watchedUntil(m_ledger), clock.now())
@@ -57,9 +59,9 @@ Keeper::Keeper(ClusterSetup setup, const Clock& clock, Publish publish)
 Keeper::~Keeper()
 {
     m_collector.reset();
-    if (m_lock.isHeld())
+    if (records())
         m_ledger.update(Ledger::Mode::Write, [] {});
-    m_history->finish(m_lock.isHeld());
+    m_history->finish(records());
 }
 
 /// A broken edit leaves the last good settings in force.
@@ -96,17 +98,36 @@ void Keeper::capture(size_t exporter, std::function<void(Result<QByteArray>)> re
     });
 }
 
+/// One that has been suspended, by Ctrl+Z say, keeps its locks and does nothing.
+void Keeper::checkOnRecorder()
+{
+    const bool isDue = !m_sincePulse.isValid() || Duration(m_sincePulse.elapsed()) >= pulseGap;
+    if (m_lock.tryToHold()) {
+        m_standsIn = false;
+        if (isDue) {
+            m_sincePulse.start();
+            m_ledger.setValue(pulseKey, std::to_string(m_sincePulse.msecsSinceReference()));
+        }
+    } else if (std::string pulse = m_ledger.value(pulseKey); pulse != m_pulse || !m_sincePulse.isValid()) {
+        m_pulse = std::move(pulse);
+        m_sincePulse.start();
+        m_standsIn = false;
+    } else {
+        m_standsIn = m_ledger.isShared() && Duration(m_sincePulse.elapsed()) > 4 * pulseGap;
+    }
+}
+
 void Keeper::process()
 {
     const Time now = m_clock.now();
     const bool keptBook = keepsBook();
-    m_lock.tryToHold();
+    checkOnRecorder();
     m_vigil.tick(now);
-    m_history->tick(now, m_lock.isHeld());
+    m_history->tick(now, records());
 
     IncidentBook& book = m_ledger.book();
     std::vector<size_t> changed;
-    m_ledger.update(m_lock.isHeld() ? Ledger::Mode::Write : Ledger::Mode::Read,
+    m_ledger.update(records() ? Ledger::Mode::Write : Ledger::Mode::Read,
                     [&] { changed = enter(now, keepsBook() && !keptBook); });
     if (const auto time = m_vigil.takeRetry())
         m_collector->post([time](Collector& collector) { collector.source().retryBy(*time); });
@@ -122,10 +143,10 @@ void Keeper::process()
     }
 
     const bool isWatching = !m_vigil.isBlind() && m_vigil.hasMadeContact();
-    m_courier.update(m_list, isWatching);
-    if (m_lock.isHeld() && isWatching && now - m_stampedAt >= 15s)
+    m_courier.update(m_list, isWatching, m_standsIn);
+    if (records() && isWatching && now - m_stampedAt >= 15s)
         m_ledger.setValue(watchedUntilKey, std::to_string((m_stampedAt = now).time_since_epoch().count()));
-    if (!m_lock.isHeld() && m_ledger.hasUnsavedValues())
+    if (!records() && m_ledger.hasUnsavedValues())
         m_ledger.update(Ledger::Mode::WriteValues, [] {});
 
     if (const WatchStatus latest = status();
@@ -158,6 +179,8 @@ std::vector<size_t> Keeper::enter(Time now, bool revisitsAll)
             m_admitted[i] = std::move(admitted);
         }
         if (keepsBook())
+            book.rehome(node, *m_judged);
+        if (keepsBook())
             book.observe(*m_admitted[i], now,
                          m_admitted[i] == nodes[i] ? IncidentBook::Sight::Whole : IncidentBook::Sight::Partial);
     }
@@ -186,7 +209,7 @@ WatchStatus Keeper::status() const
     add(u"Readings are not being saved"_s, m_history->problem());
     add(u"The thresholds were not changed"_s, m_thresholdsProblem);
     add(u"The alert settings were not taken up"_s, m_alertsProblem);
-    return {m_lock.isHeld(), m_vigil.gap(), problems};
+    return {records(), m_vigil.gap(), problems};
 }
 
 } // namespace rackglass

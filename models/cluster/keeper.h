@@ -28,7 +28,9 @@ private:
     void process();
     /// Returns the positions of the nodes that must be annotated again.
     std::vector<size_t> enter(Time now, bool revisitsAll);
-    bool keepsBook() const { return m_lock.isHeld() || !m_ledger.isShared(); }
+    void checkOnRecorder();
+    bool records() const { return m_lock.isHeld() || m_standsIn; }
+    bool keepsBook() const { return records() || !m_ledger.isShared(); }
     WatchStatus status() const;
 
     const Clock& m_clock;
@@ -53,6 +55,10 @@ private:
     std::shared_ptr<const IncidentList> m_list;
     WatchStatus m_status;
     Time m_stampedAt;
+    /// The recorder's last sign of life, and for how long we have been awake since it changed.
+    std::string m_pulse;
+    QElapsedTimer m_sincePulse;
+    bool m_standsIn = false;
 
     QTimer m_timer;
     std::unique_ptr<Worker<Collector>> m_collector;

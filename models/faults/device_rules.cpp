@@ -4,23 +4,39 @@
 
 namespace rackglass {
 
+namespace {
+
+qint64 eventsBetween(XidCount before, XidCount now)
+{
+    if (before.isTotal() && !now.isTotal())
+        return 0;
+    // A total that has fallen has started again.
+    return now.count >= before.count ? now.count - before.count : now.isTotal() && before.isTotal() ? now.count : 0;
+}
+
+} // namespace
+
 void judgeXids(DeviceCase& c, const XidCatalog& catalog)
 {
     const Device& device = c.device;
     const auto isShown = [&device](std::optional<int> code) {
         return std::ranges::find(device.xids, code, &XidCount::code) != device.xids.end();
     };
-    for (const auto& [code, count] : device.xids) {
-        const auto known = std::ranges::find(c.memory.xids, code, &XidCount::code);
-        const qint64 events = known == c.memory.xids.end() ? std::max<qint64>(count, 1) : count - known->count;
-        c.sheet.raise(catalog.faultFor(code), std::max<qint64>(events, 0));
+    std::vector<XidCount> counts = device.xids;
+    for (XidCount& xid : counts) {
+        const auto known = std::ranges::find(c.memory.xids, xid.code, &XidCount::code);
+        c.sheet.raise(catalog.faultFor(xid.code),
+                      known == c.memory.xids.end() ? std::max<qint64>(xid.count, 1) : eventsBetween(*known, xid));
+        // A total that is missing for a poll must not be counted anew when it is back.
+        if (known != c.memory.xids.end() && known->isTotal() && !xid.isTotal())
+            xid = *known;
     }
 
     // Newer exporters leave the series out until there is an Xid, but so does a failed read, for a while.
     const bool isOmitted = !device.exportsXids && !device.isXidUnreadable && c.value(Metric::Temperature);
     const bool isKnown = c.trends.withoutXids.update(isOmitted, device.readAt) >= 1min || device.exportsXids;
     if (isKnown)
-        c.memory.xids = device.xids;
+        c.memory.xids = std::move(counts);
 
     // The gauge shows only the latest code, and forgets that when the exporter restarts. Neither mends the GPU.
     constexpr int mostKept = 32;

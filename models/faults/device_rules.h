@@ -14,7 +14,9 @@ struct CardTrends
     Counter pcieReplays, flitErrors, dataErrors, nvlinkReplays, nvlinkRecoveries, correctedErrors;
     Rate replayRate, crcRate;
     std::array<Acceleration, 2> correctedPace{Acceleration(10min), Acceleration(6h)};
-    Streak hardwareSlowdown, thermalSlowdown, hotter, slower, withoutXids;
+    Streak hardwareSlowdown, thermalSlowdown, hotter, slower, withoutXids, eccZero, eccApart;
+    /// The rises of the lifetime count and of the volatile one.
+    std::pair<double, double> eccSeen;
     /// Its ports that read down at the reading before.
     quint64 portsDoubted = 0;
 };

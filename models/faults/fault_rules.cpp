@@ -23,8 +23,11 @@ size_t digestOf(const NodeMemory& memory)
             card.eccVolatile.value_or(0.0), card.eccLifetime.has_value(), card.eccLifetime.value_or(0.0));
         for (const auto& repairs : card.repairs)
             add(repairs.has_value(), repairs.value_or(0.0));
-        for (const auto& [code, count] : card.xids)
-            add(code, count);
+        for (const XidCount& xid : card.xids)
+            add(xid.code, xid.count);
+        // Roughly, and only while a fall would matter.
+        if (card.energy && !memory.faults.empty())
+            add(4 * std::log2(*card.energy));
     }
     for (const LinkMemory& link : memory.links)
         add(link.isDown, link.timesDowned.value_or(0.0));
@@ -37,12 +40,13 @@ QString keyOf(const Node& node, const Device& device)
                                            : device.card->identity;
 }
 
-void noteResets(const DeviceCase& c)
+void noteResets(const DeviceCase& c, bool wasAway)
 {
     if (const auto energy = c.value(Metric::Energy)) {
         if (std::exchange(c.memory.energy, energy) > *energy * 1.1) {
             c.memory.resetAt = c.device.readAt;
-            c.memory.xids.clear();
+            // After a reboot the gauge starts afresh. One that has answered all along just goes on showing its code.
+            std::erase_if(c.memory.xids, [wasAway](XidCount xid) { return wasAway && xid.count == 0; });
             c.memory.eccVolatile = c.memory.eccVolatile ? std::optional(0.0) : std::nullopt;
         }
     }
@@ -81,8 +85,11 @@ FaultRules::FaultRules(const LimitTable& limits, const XidCatalog& xids, Thresho
     , m_xids(xids)
     , m_thresholds(std::move(thresholds))
 {
-    for (const auto& [name, memory] : recalled.asKeyValueRange())
+    for (const auto& [name, memory] : recalled.asKeyValueRange()) {
         m_watches[name] = {.memory = *memory, .digest = digestOf(*memory)};
+        for (const CardMemory& card : memory->cards)
+            m_formerHomes.insert(card.key, name);
+    }
 }
 
 void FaultRules::judge(Node& node, Time now)
@@ -97,10 +104,9 @@ void FaultRules::judge(Node& node, Time now)
         m_thresholds.of(node, memory.cards.empty() ? QString() : memory.cards.front().card->model);
     FaultSheet sheet(memory.faults, node.faults, std::nullopt, !watch.isKnown, now);
     judgeNode(node, thresholds, memory, sheet);
-    judgeFrozen(node, thresholds, memory, sheet);
+
     sheet.keepIf([](const Fault& fault) { return isGroupFault(fault.kind); });
     watch.isKnown |= node.state != NodeState::Pending;
-    watch.warmth.add(node, now);
 
     // All the limits first, because a device is compared with its siblings.
     for (Device& device : node.devices) {
@@ -110,6 +116,9 @@ void FaultRules::judge(Node& node, Time now)
     }
     for (Device& device : node.devices)
         judgeDevice(node, device, watch, now);
+    // Last, because what a frozen exporter does say is still judged.
+    judgeFrozen(node, thresholds, memory, sheet);
+    watch.warmth.add(node, now);
     node.settleHealth();
     remember(node, watch);
 }
@@ -127,6 +136,7 @@ void FaultRules::rememberCards(Node& node, Watch& watch)
             *known = {.slot = device.slot, .key = keyOf(node, device), .edition = known->edition + 1};
             watch.trends[size_t(device.slot)].reset();
             std::erase_if(memory.faults, [&device](const Fault& fault) { return fault.slot == device.slot; });
+            adopt(*known, node.name, memory);
         } else if (known->card != device.card
                    && (known->card->driver != card.driver || known->card->index != card.index)) {
             ++known->edition;
@@ -138,6 +148,32 @@ void FaultRules::rememberCards(Node& node, Watch& watch)
         device.cardKey = known->key;
         device.cardTag = *known->tag;
     }
+    if (node.showsAllItHas()) {
+        std::erase_if(memory.cards, [&node](const CardMemory& card) { return !node.deviceAt(card.slot); });
+        std::erase_if(memory.faults, [&node](const Fault& fault) { return fault.slot && !node.deviceAt(*fault.slot); });
+    }
+}
+
+/// A card whose node has been renamed, or that was moved while we were not running, brings its past along.
+void FaultRules::adopt(CardMemory& card, const QString& node, NodeMemory& memory)
+{
+    const QString home = m_formerHomes.take(card.key);
+    if (home.isEmpty() || home == node || m_watches.at(home).isKnown)
+        return;
+    NodeMemory& former = m_watches.at(home).memory;
+    const auto known = std::ranges::find(former.cards, card.key, &CardMemory::key);
+    if (known == former.cards.end())
+        return;
+    const int slot = card.slot;
+    card = *known;
+    const int formerSlot = std::exchange(card.slot, slot);
+    for (Fault fault : former.faults) {
+        if (std::exchange(fault.slot, slot) == formerSlot)
+            memory.faults.push_back(std::move(fault));
+    }
+    std::erase_if(former.faults, [formerSlot](const Fault& fault) { return fault.slot == formerSlot; });
+    former.cards.erase(known);
+    m_changed.insert(home, std::make_shared<NodeMemory>(former));
 }
 
 void FaultRules::judgeDevice(Node& node, Device& device, Watch& watch, Time now)
@@ -171,9 +207,10 @@ void FaultRules::judgeDevice(Node& node, Device& device, Watch& watch, Time now)
 
     if (isAfterGap)
         trends.emplace();
+    const bool wasAway = device.readAt - memory.readAt > device.freshFor;
     DeviceCase c{
         node, device, thresholds, memory, *trends, sheet, std::exchange(memory.readAt, device.readAt) != device.readAt};
-    noteResets(c);
+    noteResets(c, wasAway);
     judgeXids(c, m_xids);
     if (device.isBlank) {
         sheet.raise(FaultKind::NoReadings, Severity::Warning, u"Listed by its exporter, but with no valid reading"_s,

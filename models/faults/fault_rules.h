@@ -39,7 +39,8 @@ private:
     };
 
     const Limits& limitsOfModel(const Card& card);
-    static void rememberCards(Node& node, Watch& watch);
+    void rememberCards(Node& node, Watch& watch);
+    void adopt(CardMemory& card, const QString& node, NodeMemory& memory);
     void judgeDevice(Node& node, Device& device, Watch& watch, Time now);
     void remember(const Node& node, Watch& watch);
 
@@ -48,6 +49,8 @@ private:
     Thresholds m_thresholds;
     std::map<std::pair<Vendor, QString>, Limits> m_limitsByModel;
     std::unordered_map<QString, Watch> m_watches;
+    /// The node of each recalled card.
+    QHash<QString, QString> m_formerHomes;
     Memories m_changed;
 };
 

@@ -60,9 +60,10 @@ bool FaultSheet::has(FaultKind kind) const
                                [&](const Fault& fault) { return fault.kind == kind && fault.slot == m_slot; });
 }
 
-void FaultSheet::raise(FaultKind kind, Severity severity, const QString& summary, const QString& action)
+void FaultSheet::raise(FaultKind kind, Severity severity, const QString& summary, const QString& action,
+                       std::optional<qint64> events)
 {
-    raise({.kind = kind, .severity = severity, .summary = summary, .action = action});
+    raise({.kind = kind, .severity = severity, .summary = summary, .action = action}, events);
 }
 
 void FaultSheet::raise(Fault fault, std::optional<qint64> events)

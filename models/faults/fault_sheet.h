@@ -21,9 +21,10 @@ public:
     bool has(FaultKind kind) const;
     bool isAfterGap() const { return m_isAfterGap; }
 
-    /// A condition that holds now.
-    void raise(FaultKind kind, Severity severity, const QString& summary, const QString& action);
-    /// With `events`, something that has happened that many more times, which may be none.
+    /// A condition that holds now or, with `events`, something that has happened that many more times, which may be
+    /// none.
+    void raise(FaultKind kind, Severity severity, const QString& summary, const QString& action,
+               std::optional<qint64> events = {});
     void raise(Fault fault, std::optional<qint64> events = {});
     /// Lets earlier faults of that kind stand: there is no data, and that clears nothing.
     void keep(FaultKind kind);

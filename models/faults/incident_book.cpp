@@ -55,6 +55,8 @@ void IncidentBook::restore(std::vector<Silence> silences)
 
 void IncidentBook::index(const Incident& incident)
 {
+    if (incident.slot && !m_idsByCard.contains(incident.cardKey, incident.id))
+        m_idsByCard.insert(incident.cardKey, incident.id);
     if (!incident.isShared())
         m_idsByNode[incident.node].insert(incident.id);
     for (auto member = incident.members.keyBegin(); member != incident.members.keyEnd(); ++member)
@@ -80,6 +82,8 @@ Incident& IncidentBook::edit(IncidentId id, Weight weight)
 Incident& IncidentBook::open(Incident incident, Time now)
 {
     incident.id = ++m_highestId;
+    incident.firstNode = incident.node;
+    incident.firstIndex = incident.index;
     incident.marks.opened = m_mark + 1;
     incident.isSilenced = isSilenced(incident, now);
     index(incident);
@@ -122,6 +126,14 @@ Result<> IncidentBook::apply(const IncidentAction& action, const QString& author
     for (const IncidentId id : action.incidents) {
         if (!m_incidents.contains(id))
             return failure(u"There is no incident %1"_s.arg(id));
+        if (action.type == Type::Reopen && action.incidents.size() == 1 && !m_incidents.at(id)->hasActiveSymptom())
+            return failure(u"Incident %1 is over, and cannot be reopened: %2"_s.arg(QString::number(id),
+                                                                                    m_incidents.at(id)->resolution));
+    }
+
+    for (const Scope& scope : action.scopes) {
+        if (action.type == Type::Unsilence && std::ranges::find(m_silences, scope, &Silence::scope) == m_silences.end())
+            return failure(u"%1 is not silenced"_s.arg(printable(scope.toText())));
     }
 
     for (const Scope& scope : action.scopes) {
@@ -164,7 +176,7 @@ bool IncidentBook::isSilenced(const Incident& incident, Time now) const
 void IncidentBook::settle(Time now)
 {
     const auto kindOf = [](const Newcomer& each) {
-        return std::tie(each.fault.kind, each.fault.code, each.fault.severity, each.fault.group);
+        return std::tie(each.fault().kind, each.fault().code, each.fault().severity, each.fault().group);
     };
     std::vector<Newcomer> newcomers = std::exchange(m_newcomers, {});
     std::ranges::stable_sort(newcomers, {}, kindOf);
@@ -206,7 +218,7 @@ void IncidentBook::settle(Time now)
         trim(incident.events);
         // Whoever was told of it is told of its end, even during a silence.
         const bool isHeard = incident.resolvedAt ? incident.marks.news > 0 : !incident.isSilenced;
-        if (edited.second == Weight::News && isHeard && !incident.resolution.startsWith(foldedInto))
+        if (edited.second == Weight::News && isHeard)
             incident.marks.news = mark;
         if (edited.second >= Weight::Change)
             m_mark = incident.marks.changed = mark;
@@ -222,9 +234,11 @@ const Incident* IncidentBook::holderOf(const Node& node, const Fault& fault) con
     const auto isIt = [&fault](const Symptom& each) { return !each.endedAt && each.fault.isSameAs(fault); };
     for (const IncidentId id : idsAt(node.name)) {
         const Incident& incident = *m_incidents.at(id);
-        const bool isHere = incident.isShared() ? incident.members.value(node.name) > 0
-                                                : !device || device->cardKey == incident.cardKey;
-        if (isHere && std::ranges::any_of(incident.symptoms, isIt))
+        const bool holds = incident.isShared()
+                               ? incident.members.value(node.name) > 0 && isPartOf(incident, fault)
+                               : incident.node == node.name && (!device || device->cardKey == incident.cardKey)
+                                     && std::ranges::any_of(incident.symptoms, isIt);
+        if (holds)
             return &incident;
     }
     return nullptr;
@@ -239,8 +253,11 @@ NodePointer IncidentBook::annotate(NodePointer node, Time now) const
     for (Fault fault : node->faults) {
         const Device* device = fault.slot ? node->deviceAt(*fault.slot) : nullptr;
         if (const Incident* incident = holderOf(*node, fault)) {
-            const Symptom& symptom = *std::ranges::find_if(
-                incident->symptoms, [&fault](const Symptom& each) { return each.fault.isSameAs(fault); });
+            const Symptom& symptom = incident->isShared()
+                                         ? incident->symptoms.front()
+                                         : *std::ranges::find_if(incident->symptoms, [&fault](const Symptom& each) {
+                                               return each.fault.isSameAs(fault);
+                                           });
             // Where another process keeps the book, or none does, it may not have heard of the latest event.
             const qint64 known = incident->isShared() ? incident->members.value(node->name) : symptom.seen;
             const bool isNew = fault.count > known || fault.severity > symptom.fault.severity;
@@ -283,6 +300,7 @@ std::shared_ptr<const IncidentList> IncidentBook::list()
     for (const IncidentId id : dropped) {
         for (const QString& node : m_incidents.at(id)->nodes() << QString())
             m_idsByNode[node].erase(id);
+        m_idsByCard.remove(m_incidents.at(id)->cardKey, id);
         m_incidents.erase(id);
         m_reworded.erase(id);
     }

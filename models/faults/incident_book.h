@@ -30,6 +30,8 @@ public:
 
     /// Call settle() once all the nodes that have changed have been observed.
     void observe(const Node& node, Time now, Sight sight = Sight::Whole);
+    /// Before observing it: moves here the incidents that its cards had on nodes that are not in `snapshot`.
+    void rehome(const Node& node, const Snapshot& snapshot);
     /// Closes the incidents of nodes that are not in `snapshot`.
     void forgetOthers(const Snapshot& snapshot, Time now);
     Result<> apply(const IncidentAction& action, const QString& author, Time now);
@@ -49,17 +51,19 @@ public:
 private:
     /// A fault that comes back this soon is the same incident.
     static constexpr Duration flapWindow = 30min;
-    static constexpr QLatin1StringView foldedInto{"Folded into incident "};
 
     /// From least to most worth telling.
     enum class Weight : quint8 { Wording, Unreported, Change, News };
 
-    /// A fault of a node as a whole that is in no incident yet.
+    /// A fault that is in no incident yet, and that other nodes may share.
     struct Newcomer
     {
-        QString node;
-        Labels labels;
-        Fault fault;
+        /// What it would be by itself.
+        Incident alone;
+        /// The one that it would reopen instead, or 0.
+        IncidentId earlier = 0;
+
+        const Fault& fault() const { return alone.symptoms.front().fault; }
     };
 
     // incident_book.cpp
@@ -75,11 +79,21 @@ private:
 
     // incident_folding.cpp
     void follow(IncidentId id, const Node& node, Time now);
-    void followMember(IncidentId id, const Node& node, Time now);
+
+    void admit(const Newcomer& newcomer, Time now);
     void update(IncidentId id, size_t symptom, const Fault& fault, Time now);
     void add(IncidentId id, const Fault& fault, Time now);
     const Incident* relativeOf(const Node& node, const Fault& fault, Time now) const;
+    static Symptom symptomOf(const Fault& fault);
+    static Event onsetOf(const Fault& fault, Time now);
+    static void endAll(Incident& incident, Time now);
+
+    // shared_incidents.cpp
+    /// Whether that fault of a member is what the incident's members have in common.
+    static bool isPartOf(const Incident& shared, const Fault& fault);
+    void followMember(IncidentId id, const Node& node, Time now);
     void gather(std::span<const Newcomer> alike, Time now);
+    void share(std::vector<Newcomer> members, const std::vector<IncidentPointer>& singles, Time now);
     void join(IncidentId id, const Newcomer& newcomer, Time now);
 
     /// Published ones are never changed; edit() makes a copy.
@@ -87,6 +101,7 @@ private:
     std::map<IncidentId, std::pair<std::shared_ptr<Incident>, Weight>> m_edited;
     /// Of incidents that a node's faults may still belong to.
     QHash<QString, std::set<IncidentId>> m_idsByNode;
+    QMultiHash<QString, IncidentId> m_idsByCard;
     std::vector<Newcomer> m_newcomers;
     std::vector<Silence> m_silences;
     /// Of the members of shared incidents, for silences by label.

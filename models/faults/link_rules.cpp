@@ -23,14 +23,15 @@ void judgePcie(DeviceCase& c)
         c.sheet.keep(kind);
         return;
     }
-    c.trends.replayRate.add(c.trends.pcieReplays.riseTo(replays), c.device.readAt);
+    const double fresh = c.trends.pcieReplays.riseTo(replays);
+    c.trends.replayRate.add(fresh, c.device.readAt);
     const auto rate = c.trends.replayRate.perMinute();
     c.device.lastReadings.set(Metric::PcieReplayRate, rate);
     if (rate > limit) {
         c.sheet.raise(
             kind, Severity::Warning,
             u"%1 PCIe replays a minute, against a limit of %2"_s.arg(format::number(*rate), format::number(limit)),
-            u"Reseat the card and its riser when the node is idle"_s);
+            u"Reseat the card and its riser when the node is idle"_s, qint64(fresh));
     } else {
         c.sheet.keepFor(kind, rate ? linkQuietToClear : Duration::max());
     }
@@ -70,7 +71,8 @@ void judgeNvlink(DeviceCase& c)
                           : u"%1 a minute on NVLink"_s.arg(format::count(qsizetype(std::ceil(rate)), u"CRC error")),
                       severity == Severity::Notice
                           ? u"Nothing to do unless they become frequent"_s
-                          : u"Reset the GPU when it is idle. If it recurs, check its seating and the baseboard"_s);
+                          : u"Reset the GPU when it is idle. If it recurs, check its seating and the baseboard"_s,
+                      qint64(corrupted + retried));
     }
 }
 

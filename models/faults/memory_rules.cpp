@@ -42,7 +42,7 @@ void judgeRemappedRows(DeviceCase& c, std::optional<double> rows, qint64 fresh)
 {
     constexpr FaultKind kind = FaultKind::RemappedRows;
     const auto raise = [&](Severity severity, const QString& summary, const QString& action) {
-        c.sheet.raise({.kind = kind, .severity = severity, .summary = summary, .action = action}, rows ? fresh : 0);
+        c.sheet.raise(kind, severity, summary, action, rows ? fresh : 0);
     };
     const auto pending = c.value(Metric::RemapPending);
     const QString reset = c.device.card->vendor == Vendor::Intel ? u"Power-cycle the node when it is idle"_s
@@ -83,13 +83,23 @@ void judgeRetiredPages(DeviceCase& c, std::optional<double> pages)
 void judgeEcc(DeviceCase& c)
 {
     constexpr FaultKind kind = FaultKind::EccUncorrected;
-    const auto sinceLoad = c.value(Metric::EccUncorrected);
+    auto sinceLoad = c.value(Metric::EccUncorrected);
+    // A failed read can come as 0, and be repeated for half a minute.
+    if (const auto zero = c.trends.eccZero.update(sinceLoad == 0, c.device.readAt);
+        zero && *zero < 35s && c.memory.eccVolatile > 0 && !c.sheet.isAfterGap())
+        sinceLoad.reset();
     const auto lifetime = c.value(Metric::EccUncorrectedLifetime);
     const auto before = sinceLoad ? std::exchange(c.memory.eccVolatile, sinceLoad) : std::nullopt;
     const double riseOverLife = riseOfLifetime(c.memory.eccLifetime, lifetime);
-    // Both count the same errors. After a reload, all that the volatile one holds is new.
+    // Both count the same errors, though not always at the same poll. After a reload, all that the volatile one holds
+    // is new.
     const double riseSinceLoad = !before ? 0 : *sinceLoad >= *before ? *sinceLoad - *before : *sinceLoad;
-    const auto fresh = qint64(std::max(riseOverLife, riseSinceLoad));
+    auto& [seenOverLife, seenSinceLoad] = c.trends.eccSeen;
+    const double seenBefore = std::max(seenOverLife, seenSinceLoad);
+    const auto fresh = qint64(std::max(seenOverLife += riseOverLife, seenSinceLoad += riseSinceLoad) - seenBefore);
+    // What one has still not shown after a while, it never will, and it must not swallow a later error.
+    if (c.trends.eccApart.update(seenOverLife != seenSinceLoad, c.device.readAt) >= 2min)
+        c.trends.eccSeen = {};
 
     const Fault* earlier = c.sheet.before(kind);
     const QString action = u"Distrust the jobs that ran on it, and reset the device"_s;
@@ -118,9 +128,9 @@ void judgeWear(DeviceCase& c, qint64 freshRepairs)
 {
     constexpr FaultKind kind = FaultKind::MemoryDegrading;
     const Time now = c.device.readAt;
-    const auto warn = [&c](const QString& summary) {
+    const auto warn = [&c](const QString& summary, double events) {
         c.sheet.raise(kind, Severity::Warning, summary,
-                      u"Test its memory when it is idle, and plan for a replacement"_s);
+                      u"Test its memory when it is idle, and plan for a replacement"_s, qint64(events));
     };
 
     std::vector<Time>& repairs = c.memory.repairTimes;
@@ -139,11 +149,13 @@ void judgeWear(DeviceCase& c, qint64 freshRepairs)
     }
 
     if (repairs.size() == worryingRepairs && now - repairs.front() < repairWindow) {
-        warn(u"Bad memory has been found 3 times in %1"_s.arg(format::age(repairs.back() - repairs.front())));
+        warn(u"Bad memory has been found 3 times in %1"_s.arg(format::age(repairs.back() - repairs.front())),
+             double(freshRepairs));
     } else if (rising) {
         const auto [first, second, third] = rising->counts();
         warn(u"Corrected errors are accelerating: %1, %2, then %3 in %4"_s.arg(
-            format::number(first), format::number(second), format::number(third), format::age(rising->period())));
+                 format::number(first), format::number(second), format::number(third), format::age(rising->period())),
+             corrected);
     } else if (c.value(Metric::EccCorrected) || c.value(Metric::RemappedUncorrectable)
                || c.value(Metric::RetiredUncorrectable)) {
         c.sheet.keepFor(kind, 24h);

@@ -205,7 +205,8 @@ QString Details::toText() const
 
 QString inWords(NodeState state)
 {
-    static const std::array words{u"waiting"_s, u"answering"_s, u"no answer"_s, u"no devices"_s, u"stale"_s};
+    static const std::array words{u"waiting"_s,    u"answering"_s, u"no answer"_s,
+                                  u"no devices"_s, u"stale"_s,     u"not recorded"_s};
     return words[size_t(state)];
 }
 

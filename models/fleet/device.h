@@ -74,7 +74,10 @@ struct XidCount
     int code = 0;
     /// 0 where only a gauge shows the code.
     qint64 count = 0;
+    /// It counts only the last minutes, so it falls without having been reset.
+    bool isWindow = false;
 
+    bool isTotal() const { return count > 0 && !isWindow; }
     bool operator==(const XidCount&) const = default;
 };
 
@@ -125,7 +128,9 @@ struct Device
     {
         constexpr size_t mostCodes = 32;
         if (const auto known = std::ranges::find(xids, xid.code, &XidCount::code); known != xids.end())
-            known->count = std::max(known->count, xid.count);
+            *known = std::max(*known, xid, [](XidCount a, XidCount b) {
+                return std::pair(a.isTotal(), a.count) < std::pair(b.isTotal(), b.count);
+            });
         else if (xids.size() < mostCodes)
             xids.push_back(xid);
     }

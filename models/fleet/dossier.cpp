@@ -89,6 +89,10 @@ void describeCard(Dossier& dossier, const Node& node, const Device& device, Time
     dossier.subtitle = format::dotted({card.model, card.pciAddress, card.identity,
                                        card.jobs.isEmpty() ? card.pods.value(0) : u"job "_s + card.jobs.front()});
     dossier.limits = device.limits;
+    for (const auto& [channel, metric] : storedMetrics) {
+        if (!device.isUnread() && !device.lastReadings[metric == Metric::PcieReplayRate ? Metric::PcieReplays : metric])
+            dossier.unexported.push_back(channel);
+    }
     if (!device.isUnread())
         dossier.counters = countersOf(device);
     dossier.wantsCountersFile = card.exporter == u"dcgm-exporter"
@@ -193,9 +197,12 @@ Dossier Dossier::of(const Snapshot& snapshot, const Subject& subject, Time now, 
                  event.type == Event::Type::Action || event.text == u"Resolved" ? about : QString(), event.detail});
             dossier.story.push_back(std::move(event));
         }
-        const bool isOpenHere =
-            !incident->resolvedAt
-            && (incident->isShared() ? incident->members.value(subject.node) > 0 : incident->node == subject.node);
+        const auto isItsFault = [&](const Fault& fault) {
+            return fault.incident == incident->id && (!fault.slot || !subject.slot || fault.slot == subject.slot);
+        };
+        const bool isOpenHere = !incident->resolvedAt
+                                && (incident->isShared() ? node && std::ranges::any_of(node->faults, isItsFault)
+                                                         : incident->node == subject.node);
         if (isOpenHere && (!dossier.focus || incident->severity() > dossier.focus->severity()))
             dossier.focus = incident;
     }
@@ -232,6 +239,8 @@ PlotRequest Dossier::plotRequest(TimeSpan span, int points) const
         else if (fault.family == Family::Memory)
             telling = Channel::Errors;
     }
+    if (std::ranges::find(unexported, telling) != unexported.end())
+        telling = Channel::MemoryUsed;
     return {{subject.node, subject.slot.value_or(0)},
             tagOf(cardKey),
             limits,

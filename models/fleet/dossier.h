@@ -44,6 +44,7 @@ struct Dossier
     QString subtitle;
     QString cardKey;
     Limits limits;
+    std::vector<Channel> unexported;
     /// The incident that the verdict is about.
     IncidentPointer focus;
     Verdict verdict;

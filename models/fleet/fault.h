@@ -103,6 +103,13 @@ struct Names<Handling>
     static constexpr std::array values{"open", "acknowledged", "silenced", "resolved"};
 };
 
+/// Whether it can strike the devices of many nodes at once, through their cooling, power or switch.
+constexpr bool canSpread(FaultKind kind)
+{
+    return kind == FaultKind::Temperature || kind == FaultKind::MemoryTemperature || kind == FaultKind::Slowdown
+           || kind == FaultKind::PortDown;
+}
+
 /// Counted from 1 in each cluster's store.
 using IncidentId = qint64;
 

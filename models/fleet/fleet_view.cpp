@@ -28,6 +28,7 @@ Cell cellOf(const Device& device, Layer layer)
 CellState stateWithoutDevices(NodeState state)
 {
     switch (state) {
+    case NodeState::Unrecorded:
     case NodeState::Pending: return CellState::Waiting;
     case NodeState::Down: return CellState::NoAnswer;
     case NodeState::Stale: return CellState::Stale;

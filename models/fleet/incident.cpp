@@ -167,6 +167,9 @@ QString adviceFor(const Incident& incident, int times)
     const Fault& lead = incident.lead();
     if (incident.isShared() && lead.kind == FaultKind::NodeDown && !lead.summary.startsWith(u"Bad reply"))
         return u"Check what they share first: power, a switch, or a change rolled out to them"_s;
+    if (incident.isShared() && canSpread(lead.kind))
+        return u"Check what they share first: "_s
+               + (lead.kind == FaultKind::PortDown ? u"a switch, or its power"_s : u"the cooling and the power feed"_s);
     if (times > 1 && incident.slot && lead.severity == Severity::Critical && lead.family != Family::Heat)
         return lead.action + u". It has happened to this card before, so save the evidence for the vendor"_s;
     return lead.action;

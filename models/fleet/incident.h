@@ -65,6 +65,9 @@ struct Incident
     QString cardKey;
     QString uuid;
     QString model;
+    /// The node and the index when it opened, by which Alertmanager knows it.
+    QString firstNode;
+    int firstIndex = 0;
 
     /// Never empty.
     std::vector<Symptom> symptoms;
@@ -74,6 +77,8 @@ struct Incident
     bool isSilenced = false;
     std::optional<Time> resolvedAt;
     QString resolution;
+    /// If it was resolved only because it became part of that one.
+    IncidentId foldedInto = 0;
     /// How often it has been opened, not counting a flap.
     int times = 1;
     /// A bit for each severity that it has had.

@@ -55,6 +55,7 @@ Json incidentJson(const Incident& incident, const IncidentList& list)
             {"times_in_30_days", times},
             {"resolved", timeOrNull(incident.resolvedAt)},
             {"resolution", textOrNull(incident.resolution)},
+            {"folded_into", incident.foldedInto != 0 ? Json(std::to_string(incident.foldedInto)) : Json()},
             {"symptoms", std::move(symptoms)},
             {"notes", std::move(notes)}};
 }

@@ -1,6 +1,7 @@
 #include "models/fleet/incident_table.h"
 
 #include "models/core/format.h"
+#include <QRegularExpression>
 
 namespace rackglass {
 
@@ -8,10 +9,15 @@ namespace {
 
 bool mentions(const Incident& incident, const QString& word)
 {
+    // A short number is in many a name and UUID by chance.
+    if (const int code = word.startsWith(u"xid=") ? word.sliced(4).toInt() : 0)
+        return std::ranges::any_of(incident.symptoms, [code](const Symptom& each) {
+            return each.fault.kind == FaultKind::Xid && each.fault.code == code;
+        });
     const auto isIn = [&word](const QString& text) { return text.contains(word, Qt::CaseInsensitive); };
     const auto isLabel = [&](const auto& label) { return isIn(label.first + u'=' + label.second); };
-    return word == QString::number(incident.id).prepend(u'#') || isIn(incident.place()) || isIn(incident.uuid)
-           || isIn(incident.model) || isIn(nameOf(incident.handling()))
+    return word == QString::number(incident.id).prepend(u'#') || isIn(incident.place())
+           || (word.size() >= 5 && isIn(incident.uuid)) || isIn(incident.model) || isIn(nameOf(incident.handling()))
            || std::any_of(incident.members.keyBegin(), incident.members.keyEnd(), isIn)
            || std::any_of(incident.labels.keyValueBegin(), incident.labels.keyValueEnd(), isLabel)
            || std::ranges::any_of(
@@ -43,7 +49,9 @@ bool isBefore(const IncidentTable::Row& left, const IncidentTable::Row& right, I
 
 IncidentTable IncidentTable::of(const IncidentList& list, const Query& query)
 {
-    const QStringList words = query.search.simplified().split(u' ', Qt::SkipEmptyParts);
+    static const QRegularExpression xid(uR"(\bxid ?(?=\d))"_s);
+    const QStringList words =
+        query.search.simplified().toLower().replace(xid, u"xid="_s).split(u' ', Qt::SkipEmptyParts);
     IncidentTable table;
     for (auto each = list.incidents.rbegin(); each != list.incidents.rend(); ++each) {
         const Incident& incident = **each;

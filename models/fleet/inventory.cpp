@@ -146,6 +146,8 @@ private:
                 entry.bareHosts << target->url.host();
             else
                 entry.urls << target->url;
+            if (!target->isBare)
+                entry.urlLabels.insert(target->url, labels);
         }
     }
 

@@ -3,6 +3,7 @@
 #include "models/core/result.h"
 #include "models/fleet/node.h"
 
+#include <QHash>
 #include <QUrl>
 
 namespace rackglass {
@@ -20,6 +21,8 @@ struct InventoryEntry
     QStringList bareHosts;
     /// May hold a user and password.
     QList<QUrl> urls;
+    /// Each one's own, for where they turn out to be different nodes.
+    QHash<QUrl, Labels> urlLabels;
 };
 
 /// A target that could not be understood. The others are polled all the same.

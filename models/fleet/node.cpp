@@ -24,6 +24,13 @@ const Device* Node::deviceAt(int slot) const
     return found == devices.end() ? nullptr : &*found;
 }
 
+bool Node::showsAllItHas() const
+{
+    return state == NodeState::Up && std::ranges::all_of(exporters, [](const ExporterStatus& each) {
+               return each.state == ExporterState::Answering;
+           });
+}
+
 Health Node::ownHealth() const
 {
     Health worst = state == NodeState::Up ? Health::Ok : Health::Unknown;

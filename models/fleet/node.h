@@ -90,12 +90,20 @@ struct Reach
     bool hasNoRoute = false;
 };
 
-enum class NodeState : quint8 { Pending, Up, Down, NoDevices, Stale };
+enum class NodeState : quint8 {
+    Pending,
+    Up,
+    Down,
+    NoDevices,
+    Stale,
+    /// Only in the past.
+    Unrecorded
+};
 
 template <>
 struct Names<NodeState>
 {
-    static constexpr std::array values{"pending", "up", "down", "no_devices", "stale"};
+    static constexpr std::array values{"pending", "up", "down", "no_devices", "stale", "unrecorded"};
 };
 
 struct Node
@@ -118,6 +126,8 @@ struct Node
     std::vector<Fault> faults;
 
     const Device* deviceAt(int slot) const;
+    /// It is up and all its exporters answer, so a device that it does not list is not just yet to be heard of.
+    bool showsAllItHas() const;
     /// Going by its state and the faults of the node as a whole, not those of its devices.
     Health ownHealth() const;
     /// The worse of the node's own health and that of `device`, which may be null.
@@ -145,6 +155,8 @@ struct Snapshot
     std::shared_ptr<const History> history;
     /// It was put together from history.
     bool isPast = false;
+    /// Its readings are the highest of some minutes.
+    bool isThinned = false;
 
     const Node* find(const QString& name) const;
 };

@@ -33,8 +33,7 @@ public:
                 m_runs.emplace_back();
             m_runs.back().push_back({time, *low, *high});
         }
-        // The next may be the first at full rate, which comes a poll after the thinned minutes end.
-        m_lastsUntil = sample.time + sample.lasts + (sample.isThinned ? 1min : 0min);
+        m_lastsUntil = sample.time + sample.lasts;
     }
 
 private:

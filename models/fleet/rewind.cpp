@@ -1,5 +1,6 @@
 #include "models/fleet/rewind.h"
 
+#include "models/core/format.h"
 #include "models/core/text.h"
 #include "models/fleet/incident.h"
 
@@ -55,9 +56,11 @@ void addFault(Node& node, Health ownHealth, const Incident& incident, Fault faul
         fault.severity = Severity(int(fault.severity) - 1);
     // A summary holds the figures of another moment.
     if (fault.kind != FaultKind::Xid)
-        fault.summary = titleOf(fault.kind);
+        fault.summary = fault.kind == FaultKind::NodeDown ? fault.summary : titleOf(fault.kind);
     else if (device != node.devices.end())
         device->addXid({fault.code.value_or(0)});
+    if (incident.isShared())
+        fault.summary = u"%1, one of %2"_s.arg(fault.summary, format::count(incident.members.size(), u"node"));
     fault.incident = incident.id;
     fault.count = 1;
     node.faults.push_back(std::move(fault));
@@ -77,43 +80,50 @@ SnapshotPointer rewound(const Snapshot& present, Time moment)
     for (const NodePointer& node : present.nodes)
         names << node->name;
     std::vector<Standing> standing(present.nodes.size());
-    // What a damaged file withholds shows as not recorded, and the damage is reported by whoever writes.
+    bool isThinned = false;
+    // What a damaged file withholds shows as not recorded, and the history reports the damage.
     if (present.history) {
-        std::ignore = present.history->scan(names, moment, moment, History::Detail::Finest,
-                                            [&standing](int node, const Sample& sample) {
-                                                auto& [kept, cells] = standing[size_t(node)];
-                                                cells.assign(sample.cells.begin(), sample.cells.end());
-                                                kept = sample;
-                                                kept->cells = cells;
-                                                return true;
-                                            });
+        std::ignore =
+            present.history->scan(names, moment, moment, History::Detail::Finest, [&](int node, const Sample& sample) {
+                isThinned |= sample.isThinned;
+                auto& [kept, cells] = standing[size_t(node)];
+                cells.assign(sample.cells.begin(), sample.cells.end());
+                kept = sample;
+                kept->cells = cells;
+                return true;
+            });
     }
 
     std::vector<std::shared_ptr<Node>> nodes;
     for (size_t i = 0; i < standing.size(); ++i) {
         const Node& now = *present.nodes[i];
-        nodes.push_back(std::make_shared<Node>(standing[i].sample
-                                                   ? nodeThen(now, *standing[i].sample)
-                                                   : Node{.name = now.name,
-                                                          .labels = now.labels,
-                                                          .state = NodeState::Stale,
-                                                          .error = u"nothing was recorded at this time"_s}));
+        nodes.push_back(std::make_shared<Node>(
+            standing[i].sample ? nodeThen(now, *standing[i].sample)
+                               : Node{.name = now.name, .labels = now.labels, .state = NodeState::Unrecorded}));
     }
     for (const IncidentPointer& incident :
          present.incidents ? std::span(present.incidents->incidents) : std::span<const IncidentPointer>()) {
         for (const Symptom& symptom : incident->symptoms) {
-            if (symptom.fault.since > moment + (present.time - moment > 24h ? History::thinnedStep : 1s)
+            if (symptom.fault.since > moment + (isThinned ? History::thinnedStep : 1s)
                 || symptom.endedAt.value_or(Time::max()) <= moment)
                 continue;
             for (const QString& name : incident->nodes()) {
                 const auto at = size_t(std::ranges::lower_bound(names, name, naturalLess) - names.begin());
-                if (at < nodes.size() && nodes[at]->name == name && standing[at].sample)
-                    addFault(*nodes[at], standing[at].sample->ownHealth, *incident, symptom.fault);
+                if (at == nodes.size() || nodes[at]->name != name || !standing[at].sample)
+                    continue;
+                Fault fault = symptom.fault;
+                if (const auto& devices = nodes[at]->devices;
+                    incident->isShared() && canSpread(fault.kind) && !devices.empty())
+                    fault.slot = std::ranges::max_element(devices, {}, &Device::health)->slot;
+                addFault(*nodes[at], standing[at].sample->ownHealth, *incident, fault);
             }
         }
     }
-    return std::make_shared<Snapshot>(
-        Snapshot{.time = moment, .nodes = {nodes.begin(), nodes.end()}, .history = present.history, .isPast = true});
+    return std::make_shared<Snapshot>(Snapshot{.time = moment,
+                                               .nodes = {nodes.begin(), nodes.end()},
+                                               .history = present.history,
+                                               .isPast = true,
+                                               .isThinned = isThinned});
 }
 
 } // namespace rackglass

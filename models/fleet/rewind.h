@@ -5,7 +5,7 @@
 namespace rackglass {
 
 /// The nodes of `present` as its history has them at that moment. Where readings have been thinned, they are the
-/// highest of those minutes. A node of which nothing was recorded then is stale and has no readings.
+/// highest of those minutes. A node of which nothing was recorded then has no devices.
 SnapshotPointer rewound(const Snapshot& present, Time moment);
 
 } // namespace rackglass

@@ -32,7 +32,10 @@ struct Scope
     }
 
     QString toText() const { return key.isEmpty() ? u"everything"_s : key == u"node" ? value : key + u'=' + value; }
-    bool operator==(const Scope&) const = default;
+    bool operator==(const Scope& other) const
+    {
+        return key == other.key && value.compare(other.value, Qt::CaseInsensitive) == 0;
+    }
 };
 
 /// Each model and each value of each label in a fleet, but for labels that have hundreds.

@@ -38,17 +38,23 @@ constexpr Database::Schema readingsSchema{
            "CREATE TABLE hours(key INTEGER PRIMARY KEY, block BLOB NOT NULL)",
 };
 
+Time stepOf(Time time)
+{
+    return time - (time.time_since_epoch() % History::thinnedStep);
+}
+
 /// Keeps the minimum and the maximum of every few minutes of one node.
 class Thinner
 {
 public:
     void add(const Sample& sample)
     {
-        const Time start = sample.time - (sample.time.time_since_epoch() % History::thinnedStep);
-        if (m_step && start > m_step->time)
+        if (m_step && stepOf(sample.time) > m_step->time)
             flush();
+        // It covers only the time in which there were samples.
         if (!m_step)
-            m_step = Sample{.time = start, .lasts = History::thinnedStep, .state = sample.state, .isThinned = true};
+            m_step = Sample{.time = sample.time, .state = sample.state, .isThinned = true};
+        m_step->lasts = std::max(m_step->lasts, sample.time + sample.lasts - m_step->time);
         m_step->state = sample.state == NodeState::Up ? sample.state : m_step->state;
         m_step->ownHealth = std::max(m_step->ownHealth, sample.ownHealth);
         m_cells.resize(std::max(m_cells.size(), 2 * sample.cells.size()));
@@ -200,7 +206,7 @@ qint64 ReadingsFile::usedBytes()
 void ReadingsFile::trim(Time now, qint64 maxBytes)
 {
     Database::Transaction transaction(*m_database);
-    m_database->run(full.deleteBefore, full.keyOf(std::min(now - fullRetention, thinnedUntil())));
+    m_database->run(full.deleteBefore, full.keyOf(std::min(stepOf(now - fullRetention), thinnedUntil())));
     m_database->run(thinned.deleteBefore, thinned.keyOf(now - thinnedRetention));
     while (usedBytes() > maxBytes) {
         const auto oldestFull = oldestIn(full);
@@ -211,8 +217,11 @@ void ReadingsFile::trim(Time now, qint64 maxBytes)
         const bool dropsFull = !oldestThinned
                                || (oldestFull && *oldestFull < thinnedUntil()
                                    && (now - *oldestFull) * (thinnedRetention / fullRetention) > now - *oldestThinned);
-        const Tier& tier = dropsFull ? full : thinned;
-        m_database->run(tier.deleteBefore, tier.keyOf((dropsFull ? *oldestFull : *oldestThinned) + tier.period));
+        // Whole steps, so that each is in one tier or the other.
+        if (dropsFull)
+            m_database->run(full.deleteBefore, full.keyOf(stepOf(*oldestFull) + History::thinnedStep));
+        else
+            m_database->run(thinned.deleteBefore, thinned.keyOf(*oldestThinned + thinned.period));
     }
     if (m_database->integer("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size") > maxBytes)
         m_database->run("PRAGMA incremental_vacuum");
@@ -226,14 +235,13 @@ bool ReadingsFile::scan(const QStringList& nodes, Time from, Time to, History::D
     m_database->run("BEGIN");
     QHash<qint64, int> positions;
     for (int i = 0; i < nodes.size(); ++i) {
-        if (const auto id = m_database->integer("SELECT id FROM nodes WHERE name = ?", nodes[i]))
+        if (const auto id = nodes[i].isEmpty() ? std::nullopt
+                                               : m_database->integer("SELECT id FROM nodes WHERE name = ?", nodes[i]))
             positions.insert(*id, i);
     }
     Time split = thinnedUntil();
     if (const auto oldest = oldestIn(full); oldest && detail == History::Detail::Finest)
-        split = std::min(split, *oldest
-                                    + ((History::thinnedStep - oldest->time_since_epoch() % History::thinnedStep)
-                                       % History::thinnedStep));
+        split = std::min(split, stepOf(*oldest));
     const auto visitThinned = [&](int node, const Sample& sample) {
         return sample.time >= split || visit(node, sample);
     };

@@ -28,7 +28,7 @@ public:
     /// Drops what is too old, then the oldest of the rest until the file fits.
     void trim(Time now, qint64 maxBytes);
 
-    /// Whole blocks, so from before `from` and beyond `to`. Returns false if `visit` did.
+    /// Whole blocks, so from before `from` and beyond `to`. Passes over empty names. Returns false if `visit` did.
     bool scan(const QStringList& nodes, Time from, Time to, History::Detail detail, const History::Visitor& visit);
     QStringList nodes();
 

@@ -71,12 +71,15 @@ void fieldsOf(auto& field, Is<Incident> auto& incident)
     field("card", incident.cardKey);
     field("uuid", incident.uuid);
     field("model", incident.model);
+    field("first_node", incident.firstNode);
+    field("first_index", incident.firstIndex);
     field("symptoms", incident.symptoms);
     field("events", incident.events);
     field("acknowledged", incident.isAcknowledged);
     field("silenced", incident.isSilenced);
     field("resolved", incident.resolvedAt);
     field("resolution", incident.resolution);
+    field("folded_into", incident.foldedInto);
     field("times", incident.times);
     field("severities", incident.severities);
     field("opened_mark", incident.marks.opened);
@@ -96,6 +99,7 @@ void fieldsOf(auto& field, Is<XidCount> auto& xid)
 {
     field("code", xid.code);
     field("count", xid.count);
+    field("window", xid.isWindow);
 }
 
 void fieldsOf(auto& field, Is<CardMemory> auto& memory)

@@ -48,7 +48,7 @@ void StoredHistory::open(Writer& writer, const QString& path)
     m_isInMemory = path.isEmpty();
 }
 
-void StoredHistory::setProblem(const QString& problem)
+void StoredHistory::setProblem(const QString& problem) const
 {
     const std::scoped_lock lock(m_mutex);
     m_problem = problem;
@@ -114,6 +114,8 @@ void StoredHistory::closeMinute(bool isRecorder, Time now)
 
 void StoredHistory::write(Writer& writer, Time start, const ReadingsFile::Minute& minute, Time now)
 {
+    if (m_isDamaged && !m_isInMemory)
+        open(writer, {});
     bool isLasting = false;
     const auto appended = attempt([&] { writer.file->append(start, minute); }, &isLasting);
     // Even after a failure: on a full disk, what this frees is room for the next minute.
@@ -125,7 +127,7 @@ void StoredHistory::write(Writer& writer, Time start, const ReadingsFile::Minute
                                             writer.file->trim(now, m_isInMemory ? bytesInMemory : m_maxBytes);
                                         },
                                         &isLasting);
-    if (m_isInMemory)
+    if (m_isInMemory || m_isDamaged)
         return;
     setProblem(!appended ? appended.error() : !tidied ? tidied.error() : QString());
     if (isLasting)
@@ -145,6 +147,34 @@ void StoredHistory::finish(bool isRecorder)
     if (m_minute && m_writer)
         closeMinute(isRecorder, *m_minute);
     m_writer.reset();
+}
+
+Result<> StoredHistory::scanFile(const QString& path, const QStringList& nodes, Time from, Time to, Detail detail,
+                                 const Visitor& visit) const
+{
+    bool isLasting = false;
+    auto read = attempt(
+        [&] {
+            ReadingsFile file(path, Database::Access::Read);
+            if (from < to) {
+                file.scan(nodes, from - m_lookBack, to, detail, visit);
+                return;
+            }
+            // For one moment, most nodes need only the block that it is in.
+            std::vector<bool> isFound(size_t(nodes.size()));
+            file.scan(nodes, from, to, detail, [&](int node, const Sample& sample) {
+                isFound[size_t(node)] = isFound[size_t(node)] || sample.time <= to;
+                return visit(node, sample);
+            });
+            QStringList rest = nodes;
+            for (qsizetype i = 0; i < rest.size(); ++i)
+                rest[i] = isFound[size_t(i)] ? QString() : rest[i];
+            file.scan(rest, from - m_lookBack, to, detail, visit);
+        },
+        &isLasting);
+    if (isLasting && !m_isStopping && !m_isDamaged.exchange(true))
+        setProblem(read.error());
+    return read;
 }
 
 Result<> StoredHistory::scan(const QStringList& nodes, Time from, Time to, Detail detail, const Visitor& visit) const
@@ -176,8 +206,7 @@ Result<> StoredHistory::scan(const QStringList& nodes, Time from, Time to, Detai
         }
         return goesOn;
     };
-    auto read = attempt(
-        [&] { ReadingsFile(path, Database::Access::Read).scan(nodes, from - m_lookBack, to, detail, visitOnce); });
+    auto read = scanFile(path, nodes, from, to, detail, visitOnce);
     BlockCodec codec;
     for (const MinutePointer& minute : recent) {
         for (const auto& [name, block] : *minute) {

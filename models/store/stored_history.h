@@ -50,18 +50,22 @@ private:
     void closeMinute(bool isRecorder, Time now);
     void write(Writer& writer, Time start, const ReadingsFile::Minute& minute, Time now);
     void open(Writer& writer, const QString& path);
-    void setProblem(const QString& problem);
+    void setProblem(const QString& problem) const;
+    Result<> scanFile(const QString& path, const QStringList& nodes, Time from, Time to, Detail detail,
+                      const Visitor& visit) const;
 
     qint64 m_maxBytes;
     /// The longest that a sample can stand.
     Duration m_lookBack;
     std::atomic<bool> m_isStopping = false;
+    /// A reader has come upon it.
+    mutable std::atomic<bool> m_isDamaged = false;
     std::vector<StoredDevice> m_cells;
 
     mutable std::mutex m_mutex;
     QString m_path;
     bool m_isInMemory = false;
-    QString m_problem;
+    mutable QString m_problem;
     std::optional<Time> m_minute;
     QHash<QString, Track> m_tracks;
     MinutePointer m_closed = std::make_shared<ReadingsFile::Minute>();

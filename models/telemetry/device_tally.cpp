@@ -65,17 +65,17 @@ void DeviceTally::add(const ScrapePlan::Row& row, double value)
             m_board.offer(*metric, value, rank);
         else if (rule.onSlice == OnSlice::Own)
             m_slices[row.slice].offer(*metric, value, rank);
-    } else if (std::get<Signal>(rule.target) == Signal::XidCode) {
-        addXid(value, 0);
-    } else if (std::get<Signal>(rule.target) == Signal::XidCount) {
-        addXid(value > 0 ? row.number : value, value);
-    } else if (std::get<Signal>(rule.target) == Signal::PortUp && row.number < 64 && (value == 0 || value == 1)) {
+    } else if (const Signal signal = std::get<Signal>(rule.target); signal == Signal::XidCode) {
+        addXid(value, 0, false);
+    } else if (signal == Signal::XidCount || signal == Signal::XidWindow) {
+        addXid(value > 0 ? row.number : value, value, signal == Signal::XidWindow);
+    } else if (signal == Signal::PortUp && row.number < 64 && (value == 0 || value == 1)) {
         m_device.portsListed |= quint64(1) << row.number;
         m_device.portsUp |= quint64(value) << row.number;
     }
 }
 
-void DeviceTally::addXid(double code, double count)
+void DeviceTally::addXid(double code, double count, bool isWindow)
 {
     if (code < 0 || code >= std::numeric_limits<quint16>::max() || code != std::floor(code)) {
         m_device.isXidUnreadable = true;
@@ -83,7 +83,7 @@ void DeviceTally::addXid(double code, double count)
     }
     m_device.exportsXids = true;
     if (code > 0)
-        m_device.addXid({int(code), qint64(std::min(count, 1e13))});
+        m_device.addXid({int(code), qint64(std::min(count, 1e13)), isWindow});
 }
 
 void DeviceTally::addUpSlices()

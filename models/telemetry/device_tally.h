@@ -28,7 +28,7 @@ private:
         std::array<int, metricCount> ranks{};
     };
 
-    void addXid(double code, double count);
+    void addXid(double code, double count, bool isWindow);
     void addUpSlices();
 
     Device m_device;

@@ -20,6 +20,8 @@ enum class Signal : quint8 {
     XidCode,
     /// The value counts events of the code in the xid label.
     XidCount,
+    /// The same over the last minutes only.
+    XidWindow,
     /// The port that the rule's `per` label numbers is up (1) or down (0).
     PortUp,
 };
@@ -27,7 +29,7 @@ enum class Signal : quint8 {
 template <>
 struct Names<Signal>
 {
-    static constexpr std::array values{"identity", "index", "xid_code", "xid_count", "port_up"};
+    static constexpr std::array values{"identity", "index", "xid_code", "xid_count", "xid_window", "port_up"};
 };
 
 enum class HostField : quint8 {

@@ -12,6 +12,7 @@ public:
 
     const QString& name() const { return m_name; }
     void setName(const QString& name) { m_name = name; }
+    void setLabels(const Labels& labels) { m_labels = labels; }
     const std::vector<const Exporter*>& exporters() const { return m_exporters; }
     /// They must outlive this.
     void setExporters(std::vector<const Exporter*> exporters) { m_exporters = std::move(exporters); }

@@ -30,6 +30,7 @@ bool shareABoard(const Exporter& a, const Exporter& b)
 PolledHost::PolledHost(const InventoryEntry& entry, const Dialects& dialects, const PollSettings& settings)
     : m_name(entry.name)
     , m_labels(entry.labels)
+    , m_urlLabels(entry.urls.size() > 1 ? entry.urlLabels : QHash<QUrl, Labels>())
     , m_canSplit(!entry.isNamed && entry.urls.size() > 1)
 {
     m_exporters.reserve(size_t(entry.urls.size()) + (size_t(entry.bareHosts.size()) * dialects.all().size()));
@@ -149,6 +150,10 @@ void PolledHost::regroup(QStringList& removed, const Memories& recalled)
         const auto old = nodeLedBy.find(groups[i].front());
         m_nodes.push_back(old == nodeLedBy.end() ? NodeAssembler({}, m_labels) : std::move(*old->second));
         m_nodes.back().setName(names[qsizetype(i)]);
+        Labels own;
+        for (const Exporter* exporter : groups[i])
+            own.insert(m_urlLabels.value(exporter->url()));
+        m_nodes.back().setLabels(groups.size() > 1 && !own.isEmpty() ? own : m_labels);
         m_nodes.back().setExporters(groups[i]);
         if (const auto memory = recalled.value(names[qsizetype(i)]))
             m_nodes.back().recall(*memory);

@@ -32,6 +32,7 @@ private:
 
     QString m_name;
     Labels m_labels;
+    QHash<QUrl, Labels> m_urlLabels;
     bool m_canSplit;
     /// Never grows after construction: the nodes point into it.
     std::vector<Exporter> m_exporters;

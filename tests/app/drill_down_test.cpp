@@ -134,7 +134,7 @@ private Q_SLOTS:
         QTRY_COMPARE(charts.at(0)->plot().last, 52);
         QCOMPARE(charts[0]->plot().limit, 87);
         QCOMPARE(charts[0]->plot().siblings.at(0).at(0).high, 53);
-        QCOMPARE(charts.at(3)->plot().channel, Channel::PcieReplayRate);
+        QCOMPARE(charts.at(3)->plot().channel, Channel::MemoryUsed); // as replays are not exported
 
         // One cursor for all, and a drag zooms them all.
         QWidget* canvas = charts[0]->findChild<QChartView*>()->viewport();

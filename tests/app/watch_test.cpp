@@ -5,6 +5,7 @@
 
 #include <QJsonArray>
 #include <QRandomGenerator>
+#include <csignal>
 
 namespace rackglass::test {
 
@@ -128,6 +129,22 @@ private Q_SLOTS:
         QCOMPARE(QJsonDocument::fromJson(hook.requests()[1].body)[u"faults"].toArray().size(), 1);
     }
 
+    void standsInForASuspendedRecorder()
+    {
+        TestServer node(dcgm({{0, {{"XID_ERRORS", 79}}}, {1}}));
+        Watcher first({node.target()});
+        first.next();
+        Watcher second({node.target()});
+        QVERIFY(second.says("Another Rackglass is recording"));
+        ::kill(pid_t(first.processId()), SIGSTOP);
+        node.setResponse({dcgm({{0, {{"XID_ERRORS", 79}}}, {1, {{"XID_ERRORS", 48}}}})});
+        const QString heard = brief(second.next());
+        ::kill(pid_t(first.processId()), SIGCONT);
+        QCOMPARE(heard, u"opened 2 xid open"_s);
+        QCOMPARE(brief(first.next()), heard);
+        QCOMPARE(stored(node.target()).size(), 2);
+    }
+
     void exportsWhatItRecorded()
     {
         const TestServer node(healthyDcgm(2));
@@ -166,6 +183,8 @@ private Q_SLOTS:
         for (const auto& [words, cause] : {std::pair{u"export --since 2"_s, u"with its unit"_s},
                                            {u"faults --resolve 9"_s, u"no incident 9"_s},
                                            {u"faults --silence n1"_s, u"--for"_s},
+                                           {u"faults --silence n1 --for 1h"_s, u"no node or group"_s},
+                                           {u"faults --unsilence n1"_s, u"not silenced"_s},
                                            {u"faults --note x"_s, u"needs an action"_s},
                                            {u"watch --webhook nowhere"_s, u"whole URL"_s},
                                            {u"watch --history-mib 1"_s, u"from 16"_s},

@@ -1,5 +1,6 @@
 #include "models/alerts/courier.h"
 #include "models/core/files.h"
+#include "models/faults/incident_book.h"
 #include "tests/support/scenario.h"
 #include "tests/support/suite.h"
 
@@ -123,6 +124,33 @@ private Q_SLOTS:
         fleet.run(1min);
         QTRY_COMPARE(heardBy(hook).back(), u"opened n0 temperature"_s);
         QVERIFY2(hook.requests().size() <= 7, qPrintable(heardBy(hook).join(u"; ")));
+    }
+
+    void givesNoAllClearForAFoldedIncidentAndTellsOfAGrowingOutage()
+    {
+        for (const auto type : {Receiver::Type::Slack, Receiver::Type::Webhook}) {
+            IncidentBook book;
+            ManualClock clock;
+            Outbox outbox({type}, {});
+            const auto lose = [&](const QString& names, bool isSent) {
+                for (const QChar name : names) {
+                    book.observe(*downNode(name), clock.now());
+                }
+                book.settle(clock.now());
+                outbox.collect(book.list(), clock.now());
+                clock.advance(11s);
+                const auto message = isSent ? outbox.takeDue(clock.now()) : std::nullopt;
+                if (message)
+                    outbox.report(*message, {}, clock.now());
+                return message ? message->headline() : QString();
+            };
+            QCOMPARE(lose(u"a"_s, true), u": 1 critical"_s);
+            lose(u"b"_s, false);
+            QCOMPARE(lose(u"c"_s, true),
+                     type == Receiver::Type::Slack ? u": 1 critical"_s : u": 1 critical, 1 folded into another"_s);
+            QCOMPARE(lose(u"d"_s, true), QString());
+            QCOMPARE(lose(u"efg"_s, true), u": 1 critical"_s);
+        }
     }
 
     void retriesAndDeliversOnceAfterARestart()

@@ -209,6 +209,131 @@ private Q_SLOTS:
         QVERIFY(second.snapshot()->incidents->find(1)->isAcknowledged);
     }
 
+    void reopensOnLinkErrorsOnceResolvedButNotWhileAcknowledged()
+    {
+        for (const QByteArray counter : {"PCIE_REPLAY_COUNTER", "NVLINK_REPLAY_ERROR_COUNT_TOTAL"}) {
+            Scenario fleet;
+            double errors = 0;
+            const auto err = [&](int) { fleet.set(0, 1, {{counter, errors += 100}}); };
+            fleet.start();
+            fleet.run(20s, err);
+            fleet.act({Type::Acknowledge, {1}});
+            fleet.run(20s, err);
+            QCOMPARE(fleet.incidents().at(0)->handling(), Handling::Acknowledged);
+            fleet.act({Type::Resolve, {1}});
+            fleet.run(10s, err);
+            QCOMPARE(healthOf(fleet), Health::Warning);
+        }
+    }
+
+    void countsEachEventOnce()
+    {
+        Scenario fleet;
+        const auto total = [&fleet](int count) {
+            fleet.setExtra(0, count > 0 ? "DCGM_EXP_XID_ERRORS_TOTAL{gpu=\"1\",xid=\"79\"} " + QByteArray::number(count)
+                                        : "");
+            fleet.step();
+        };
+        fleet.set(0, 2, {{"ECC_DBE_VOL_TOTAL", 0}, {"ECC_DBE_AGG_TOTAL", 3}});
+        fleet.start();
+        fleet.set(0, 1, {{"XID_ERRORS", 79}});
+        total(5);
+        fleet.act({Type::Resolve, {1}});
+        fleet.reloadDriver(0);
+        for (const int count : {5, 0, 5})
+            total(count);
+        QCOMPARE(fleet.open(), QStringList());
+        total(2); // the exporter has restarted
+        QCOMPARE(fleet.incidents()[0]->count(), 7);
+        QCOMPARE(fleet.incidents()[0]->handling(), Handling::None);
+
+        // The lifetime count lags by a poll, and then the volatile one fails to be read.
+        for (const auto& [sinceLoad, lifetime] : {std::pair{1, 3}, {1, 4}, {0, 4}, {1, 4}}) {
+            fleet.set(0, 2, {{"ECC_DBE_VOL_TOTAL", sinceLoad}, {"ECC_DBE_AGG_TOTAL", lifetime}});
+            fleet.step();
+            QCOMPARE(fleet.incidents().at(1)->count(), 1);
+            QVERIFY(!fleet.incidents()[1]->resolvedAt);
+        }
+    }
+
+    void keepsACardsIncidentWhenItsNodeIsRenamed()
+    {
+        Scenario fleet;
+        fleet.start();
+        showXid(fleet, 79);
+        showXid(fleet, 0);
+        fleet.stop();
+        ClusterSetup renamed = fleet.setup();
+        renamed.inventory.entries[0].name = u"gpu-001"_s;
+        const Cluster cluster(renamed, fleet.clock());
+        QTRY_VERIFY(!cluster.snapshot()->nodes.empty() && cluster.snapshot()->nodes[0]->state == NodeState::Up);
+        const auto list = cluster.snapshot()->incidents;
+        QCOMPARE(list->incidents.size(), 1U);
+        QCOMPARE(list->incidents[0]->place(), u"gpu-001 #1"_s);
+        QVERIFY(!list->incidents[0]->resolvedAt);
+    }
+
+    void namesADeviceByItsPresentIndex()
+    {
+        Scenario fleet;
+        fleet.set(0, 3, {{"ROW_REMAP_FAILURE", 1}});
+        fleet.start();
+        fleet.setGpus(0, {{0}, {1, {}, "2"}, {2, {{"ROW_REMAP_FAILURE", 1}}, "3"}});
+        fleet.step();
+        QCOMPARE(fleet.incidents().at(0)->place(), u"n0 #2"_s);
+    }
+
+    void searchesForAnXidByItsCode()
+    {
+        Scenario fleet;
+        fleet.setGpus(0, {{0, {{"XID_ERRORS", 48}}, "79"}, {1, {{"XID_ERRORS", 79}}}});
+        fleet.start();
+        const auto rows = IncidentTable::of(*fleet.snapshot()->incidents, {.search = u"Xid 79"_s}).rows;
+        QCOMPARE(rows.size(), 1U);
+        QCOMPARE(rows[0].place, u"n0 #1"_s);
+    }
+
+    void foldsARackThatOverheats()
+    {
+        Scenario fleet(5);
+        fleet.start();
+        for (int node = 0; node < 4; ++node) {
+            fleet.setAll(node, {{"GPU_TEMP", 87 + (node % 2)}});
+            fleet.run(1min);
+        }
+        fleet.set(4, 0, {{"GPU_TEMP", 87}});
+        fleet.step();
+        QCOMPARE(fleet.open(), QStringList({"4 nodes in rack=r0 temperature warning", "n4 #0 temperature warning"}));
+        QCOMPARE(FleetView::build(fleet.snapshot(), {})->findings.size(), 2U);
+        for (int node = 0; node < 5; ++node)
+            fleet.setAll(node, {{"GPU_TEMP", 60}});
+        fleet.step();
+        QCOMPARE(fleet.open(), QStringList());
+    }
+
+    void keepsARackThatFlapsInOneIncident()
+    {
+        IncidentBook book;
+        ManualClock clock;
+        const auto show = [&](const QString& names, bool isDown) {
+            for (const QChar name : names) {
+                Node node = isDown ? *downNode(name) : *nodeFrom(name, healthyDcgm(1));
+                for (Fault& fault : node.faults)
+                    fault.since = fault.last = clock.now();
+                book.observe(node, clock.now());
+            }
+            book.settle(clock.now());
+            clock.advance(30s);
+        };
+        // One at a time, as in a rolling restart, and then all at once, three times.
+        for (const QString& names : {u"a"_s, u"b"_s, u"c"_s, u"abc"_s, u"abc"_s, u"abc"_s}) {
+            show(names, true);
+            QCOMPARE(book.list()->openCount(), 1);
+            show(names, false);
+        }
+        QCOMPARE(book.list()->incidents.size(), 4U);
+    }
+
     void gathersNodesThatFailOneAfterAnother()
     {
         IncidentBook book;

@@ -1,4 +1,6 @@
+#include "models/cluster/cluster_setup.h"
 #include "models/cluster/saved_clusters.h"
+#include "models/core/files.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
 
@@ -27,6 +29,17 @@ class InventoryTest : public QObject
     }
 
 private Q_SLOTS:
+    void carriesAClustersFilesOverToItsNewName()
+    {
+        const ClusterConfig unnamed{.targets = {u"127.0.0.1:1"_s}};
+        const ClusterConfig named{.name = u"kept"_s};
+        const ClusterFiles before = ClusterFiles::of(unnamed);
+        QVERIFY(AlertSettings{.notifiesDesktop = false}.save(before.alerts)
+                && writePrivateFile(before.store + u"/incidents.db"_s, "x"));
+        QVERIFY(ClusterFiles::carryOver(unnamed, named));
+        QVERIFY(!AlertSettings::load(ClusterFiles::of(named).alerts)->notifiesDesktop);
+        QVERIFY(QFile::exists(ClusterFiles::of(named).store + u"/incidents.db"_s));
+    }
     void cleanup() { clearConfigFolder(); }
 
     void readsTargets_data()

@@ -134,6 +134,15 @@ private Q_SLOTS:
         QCOMPARE(std::ranges::count(pollOnce(setup)->nodes, NodeState::Up, &Node::state), 100);
     }
 
+    void givesForwardedPortsTheirOwnLabels()
+    {
+        const TestServer a(healthyDcgm(1, "a"));
+        const TestServer b(healthyDcgm(1, "b"));
+        const SnapshotPointer snapshot = pollOnce(setupFor({a.target() + " rack=a", b.target() + " rack=b"}));
+        QCOMPARE(snapshot->find(a.target())->labels.value(u"rack"_s), u"a"_s);
+        QCOMPARE(snapshot->find(b.target())->labels.value(u"rack"_s), u"b"_s);
+    }
+
     void keepsPollingOnOneConnection()
     {
         TestServer server(healthyDcgm(1));

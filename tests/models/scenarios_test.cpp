@@ -223,11 +223,14 @@ private Q_SLOTS:
     void takesAnotherMachineUnderTheOldNameForWhatItIs()
     {
         Scenario fleet;
+        fleet.set(0, 3, {{"XID_ERRORS", 79}});
         fleet.start();
         fleet.stop();
         fleet.setGpus(0, {{0, {}, "x"}, {1, {}, "y"}});
-        fleet.start();
-        QCOMPARE(fleet.alarms(), QStringList());
+        for (int restart = 0; restart < 2; ++restart) {
+            fleet.start();
+            QCOMPARE(fleet.open(), QStringList());
+        }
     }
 
     void appliesThresholdsByGroupAndModelAsTheyAreSaved()
@@ -269,6 +272,18 @@ private Q_SLOTS:
         fleet.setReach(2, Reach::Open);
         fleet.step(80s);
         QTRY_COMPARE(fleet.open(), QStringList());
+    }
+
+    void stillJudgesWhatAFrozenExporterSays()
+    {
+        Scenario fleet;
+        const QByteArray body = fleet.bodyOf(0);
+        fleet.setResponse(0, Response{body});
+        fleet.start();
+        fleet.run(4min);
+        fleet.setResponse(0, Response{body + "DCGM_FI_DEV_ROW_REMAP_FAILURE{gpu=\"2\"} 1\n"});
+        fleet.step();
+        QCOMPARE(fleet.open(), QStringList({"n0 exporter_frozen warning", "n0 #2 row_remap_failure critical"}));
     }
 
     void seesARackWarmAtSteadyPowerOnly()

@@ -108,7 +108,8 @@ private Q_SLOTS:
         QCOMPARE(old.runs.at(0).size(), 12U);
         QCOMPARE(std::pair(old.runs[0][6].low, old.runs[0][6].high), std::pair(22.0, 97.0));
         QCOMPARE(old.siblings.at(0).at(0).high, 51);
-        QCOMPARE(plotOf(history, {m_now - 24h, m_now}).runs.at(0).size(), 2880U);
+        QCOMPARE(plotOf(history, {m_now - 24h, m_now}).runs.at(0).size(),
+                 2880U + 3); // those that still stood at its start
         QCOMPARE(plotOf(history, {m_start, m_now}).runs.size(), 1U);
         QVERIFY(plotOf(history, {m_start, m_now}, u"another card"_s).runs.empty());
 
@@ -116,8 +117,34 @@ private Q_SLOTS:
         record(history, 2min, [](Duration) { return 60; });
         const Plot month = plotOf(history, {m_start, m_now});
         QCOMPARE(month.runs.size(), 2U);
-        QCOMPARE(month.runs[0].front().time, m_start + 3h + 150s);
+        QCOMPARE(month.runs[0].front().time, m_start + 3h + 182500ms);
         QCOMPARE(std::ranges::max(month.runs[0], {}, &Plot::Point::high).high, 97);
+    }
+
+    void keepsTheFirstMinutesAsTheyWereOnceTheHourIsThinned()
+    {
+        m_now += 58min;
+        StoredHistory history(folder(), 1 << 30, 30s);
+        record(history, 5min, [](Duration at) { return at < 59min ? 60 : 96; });
+        const Plot::Run run = plotOf(history, {m_start, m_now}).runs.at(0);
+        QCOMPARE(run.size(), 10U);
+        QCOMPARE(std::pair(run[0].time, run[0].high), std::pair(m_start + 58min, 60.0));
+    }
+
+    void reportsADamagedBlockAndStopsWriting()
+    {
+        StoredHistory history(folder(), 1 << 30, 30s);
+        record(history, 5min, [](Duration) { return 60; });
+        execute(StoredHistory::fileIn(folder()),
+                "UPDATE minutes SET block = x'0102' WHERE key = (SELECT min(key) FROM minutes)");
+        QVERIFY(!plotsOf(history, {{u"n0"_s, 0}, 0, {}, {Channel::Power}, {m_start, m_now}, 10}));
+        VERIFY_CONTAINS(history.problem(), u"is damaged");
+        ReadingsFile file(StoredHistory::fileIn(folder()), Database::Access::Read);
+        const Time damagedAt = m_now;
+        record(history, 5min, [](Duration) { return 60; });
+        QVERIFY(
+            file.scan({u"n0"_s}, damagedAt, m_now, History::Detail::Finest, [](int, const Sample&) { return false; }));
+        VERIFY_CONTAINS(history.problem(), u"is damaged");
     }
 
     void staysUnderItsCap()

@@ -34,7 +34,6 @@ public:
         m_valueAxis->setLineVisible(false);
         chart()->addAxis(m_timeAxis, Qt::AlignBottom);
         chart()->addAxis(m_valueAxis, Qt::AlignLeft);
-        setRenderHint(QPainter::Antialiasing);
         setFocusPolicy(Qt::NoFocus);
         setInteractive(false);
         setMouseTracking(true);
@@ -63,11 +62,13 @@ public:
                 if (high > low)
                     points.emplace_back(points.back().x(), high);
             }
-            // A wider pen takes ten times as long to draw.
-            m_lines[i]->setPen(QPen(theme.accent, points.size() > 120 ? 1 : 1.5));
+            m_lines[i]->setPen(QPen(theme.accent, points.size() > denseLine ? 1 : 1.5));
             m_lines[i]->setPointsVisible(points.size() == 1);
             m_lines[i]->replace(points);
         }
+        // A dense zigzag looks no better for it, and takes several times as long.
+        setRenderHint(QPainter::Antialiasing,
+                      std::ranges::none_of(m_lines, [](const QLineSeries* line) { return line->count() > denseLine; }));
         viewport()->update();
     }
 
@@ -161,6 +162,8 @@ protected:
     }
 
 private:
+    static constexpr int denseLine = 250;
+
     const Plot& plot() const { return m_owner.m_plot; }
     bool isFull() const { return m_owner.m_size == Size::Full; }
     QRectF area() const { return QRectF(rect()).adjusted(isFull() ? 42 : 30, 8, -6, isFull() ? -22 : -8); }
@@ -236,7 +239,9 @@ void DeviceChart::showFigure()
 {
     const bool isFull = m_size == Size::Full;
     if (!m_cursor) {
-        m_figure->setText(isFull && m_plot.last ? tr("last %1").arg(m_plot.inWords(*m_plot.last)) : m_plot.unit());
+        m_figure->setText(isFull && m_plot.last ? tr("last %1").arg(m_plot.inWords(*m_plot.last))
+                          : isFull              ? QString()
+                                                : m_plot.unit());
         return;
     }
     const Plot::Point* point = m_plot.pointAt(*m_cursor);

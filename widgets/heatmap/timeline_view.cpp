@@ -14,6 +14,8 @@ namespace {
 
 constexpr int labelWidth = 96;
 constexpr int tallestLine = 22;
+/// Above the lines, and below them for the times and the legend.
+constexpr int margins = 56;
 
 size_t shapeOf(const FleetView& view)
 {
@@ -67,7 +69,8 @@ void TimelineView::rebuild()
     }
     m_sinceBuilt.start();
     const Time now = m_clock.now();
-    const QSize most = QSize(width() - labelWidth - 12, int((height() - 34) * devicePixelRatio())).expandedTo({1, 1});
+    const QSize most =
+        QSize(width() - labelWidth - 12, int((height() - margins) * devicePixelRatio())).expandedTo({1, 1});
     m_job.run([view = m_view, span = TimeSpan{now - m_length, now}, most](const auto& cancelled) {
         return Timeline::build(*view, span, most, cancelled);
     });
@@ -95,7 +98,7 @@ void TimelineView::render()
 QRect TimelineView::area() const
 {
     return {labelWidth, 10, width() - labelWidth - 12,
-            std::min(height() - 34, std::max(m_timeline.lines, 1) * tallestLine)};
+            std::min(height() - margins, std::max(m_timeline.lines, 1) * tallestLine)};
 }
 
 void TimelineView::paintEvent(QPaintEvent* /*event*/)
@@ -115,6 +118,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/)
     const QRect box = area();
     painter.drawImage(box, m_image);
     paintLabels(painter);
+    paintLegend(painter);
     if (const auto place = cursorPlace()) {
         const double pitch = double(box.height()) / m_timeline.lines;
         const int line = m_timeline.lineOf(*place);
@@ -147,6 +151,23 @@ void TimelineView::paintLabels(QPainter& painter) const
         if (x < width() - 24)
             painter.drawText(QRectF(x - 40, box.bottom() + 4, 80, 16), Qt::AlignCenter, label);
     }
+}
+
+void TimelineView::paintLegend(QPainter& painter) const
+{
+    const CellColors colors(Theme::current(), m_timeline.layer, m_timeline.scale, 1);
+    int x = labelWidth;
+    for (const auto& [cell, text] : {std::pair{Cell{0, CellState::Value, Health::Critical}, tr("critical")},
+                                     {{0, CellState::Value, Health::Warning}, tr("warning")},
+                                     {{.state = CellState::NotExported}, tr("not exported")},
+                                     {{.state = CellState::Stale}, tr("stale")},
+                                     {{.state = CellState::NoAnswer}, tr("no answer")},
+                                     {{.state = CellState::Vanished}, tr("vanished")}}) {
+        painter.fillRect(x, height() - 17, 18, 6, QColor(colors.flat(cell)));
+        painter.drawText(x + 24, height() - 10, text);
+        x += 42 + painter.fontMetrics().horizontalAdvance(text);
+    }
+    painter.drawText(x, height() - 10, tr("blank: not recorded"));
 }
 
 const Timeline::Spot* TimelineView::spotAt(QPoint point) const

@@ -38,6 +38,7 @@ private:
     void take(Result<Timeline> timeline);
     void render();
     void paintLabels(QPainter& painter) const;
+    void paintLegend(QPainter& painter) const;
     /// In a line a pixel or two high, the one that stands out nearby.
     const Timeline::Spot* spotAt(QPoint point) const;
     std::optional<int> cursorPlace() const;

@@ -34,14 +34,13 @@ FaultsPage::FaultsPage(Cluster& cluster, QWidget* parent)
 {
     setUpTable();
     m_report->setAccessibleName(tr("The selected incident"));
-    m_report->setMinimumWidth(280);
+    m_report->setMinimumWidth(240);
     auto* split = new QSplitter;
     split->addWidget(m_table);
     split->addWidget(m_report);
     split->setChildrenCollapsible(false);
     split->setHandleWidth(10);
-    split->setStretchFactor(0, 1);
-    split->setSizes({1, 360});
+    split->setSizes({7700, 2300}); // as proportions
     m_count->setObjectName("count");
     auto* actions = new QHBoxLayout;
     actions->addWidget(m_buttons, 1);
@@ -70,12 +69,12 @@ void FaultsPage::setUpTable()
     makeRowList(m_table);
     QHeaderView* header = m_table->horizontalHeader();
     for (const auto& [column, width] : {std::pair{Column::Severity, 96},
-                                        {Column::Place, 170},
-                                        {Column::Count, 70},
-                                        {Column::First, 112},
-                                        {Column::Last, 100},
-                                        {Column::Times, 68},
-                                        {Column::State, 108}})
+                                        {Column::Place, 150},
+                                        {Column::Count, 64},
+                                        {Column::First, 100},
+                                        {Column::Last, 98},
+                                        {Column::Times, 62},
+                                        {Column::State, 110}})
         header->resizeSection(int(column), width);
     header->setSectionResizeMode(int(Column::Summary), QHeaderView::Stretch);
     header->setSortIndicatorShown(true);
@@ -87,7 +86,10 @@ void FaultsPage::setUpTable()
     });
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &FaultsPage::showSelection);
     connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) {
-        if (const IncidentPointer& incident = m_model->at(index.row()).incident; !incident->node.isEmpty())
+        const IncidentPointer& incident = m_model->at(index.row()).incident;
+        if (incident->isShared())
+            Q_EMIT subjectChosen({incident->affected().value(0, incident->members.firstKey())});
+        else if (!incident->node.isEmpty())
             Q_EMIT subjectChosen(Subject::of(incident));
     });
 }

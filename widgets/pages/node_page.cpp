@@ -61,6 +61,8 @@ void NodePage::listDevices(const Node& node)
 {
     m_slots.clear();
     m_devices->setRowCount(int(node.devices.size()));
+    m_devices->setMaximumHeight((std::max(m_devices->rowCount(), 1) * m_devices->verticalHeader()->defaultSectionSize())
+                                + 48);
     for (const Device& device : node.devices) {
         const int row = int(m_slots.size());
         m_slots.push_back(device.slot);

@@ -12,6 +12,7 @@
 #include <QInputDialog>
 #include <QPushButton>
 #include <QShortcut>
+#include <QToolTip>
 #include <QtConcurrentRun>
 
 namespace rackglass {
@@ -121,8 +122,11 @@ void IncidentButtons::askWhereToSave()
     connect(dialog, &QFileDialog::fileSelected, this, [this, subject = *m_subject](const QString& path) {
         whenReady(QtConcurrent::run(saveEvidence, path, subject, m_cluster.snapshot(), m_cluster.config(),
                                     m_cluster.files().store, m_cluster.clock().now()),
-                  this, [this](const Result<>& outcome) {
-                      if (!outcome)
+                  this, [this, path](const Result<>& outcome) {
+                      if (outcome)
+                          QToolTip::showText(m_evidence->mapToGlobal(m_evidence->rect().bottomLeft()),
+                                             u"<p>%1</p>"_s.arg(tr("Saved as %1").arg(path).toHtmlEscaped()));
+                      else
                           showMessage(this, tr("The evidence was not saved"), outcome.error());
                   });
     });

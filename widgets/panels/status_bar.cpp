@@ -38,7 +38,7 @@ void StatusBar::refresh()
     if (const Snapshot& shown = *m_live.view()->snapshot; shown.isPast) {
         const Time now = m_cluster.clock().now();
         m_status->setText(format::dotted({tr("The map is rewound to %1").arg(format::moment(shown.time, now)),
-                                          now - shown.time > 24h ? tr("the highest of five minutes") : QString(),
+                                          shown.isThinned ? tr("the highest of five minutes") : QString(),
                                           tr("L goes back to live")}));
         return;
     }
