@@ -50,9 +50,8 @@ rackglass_tests(app-tests
     widgets/heatmap_test.cpp)
 target_link_libraries(app-tests PRIVATE rackglass-app)
 target_compile_definitions(app-tests PRIVATE RACKGLASS_PROGRAM="$<TARGET_FILE:rackglass>")
-if(NOT CMAKE_UNITY_BUILD) # or linting, which needs only what moc makes, would compile the whole program
-    add_dependencies(app-tests rackglass)
-endif()
+add_dependencies(app-tests rackglass)
+set_tests_properties(quiet_day_test PROPERTIES TIMEOUT 900)
 
 add_executable(rackglass-bench benchmarks/bench.cpp benchmarks/history_bench.cpp)
 target_link_libraries(rackglass-bench PRIVATE rackglass-app test-support)

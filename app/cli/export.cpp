@@ -25,7 +25,7 @@ int run(const ExportCommand& command)
             return file.isOpen() ? file.write(text) == text.size() : print({text.data(), size_t(text.size())});
         });
     if (!rows)
-        return file.error() == QFile::NoError ? fail(rows.error()) : cannotWrite();
+        return file.error() == QSaveFile::NoError ? fail(rows.error()) : cannotWrite();
     if (file.isOpen() && !file.commit())
         return cannotWrite();
     if (*rows == 0) {

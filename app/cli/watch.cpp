@@ -11,7 +11,7 @@ namespace rackglass::cli {
 
 namespace {
 
-int sendTests(const ClusterConfig& config, std::vector<Receiver> receivers)
+int sendTests(const ClusterConfig& config, const std::vector<Receiver>& receivers)
 {
     if (receivers.empty())
         return fail(u"No receiver of alerts is set up, and there is no desktop to notify"_s);

@@ -125,7 +125,8 @@ std::string Message::asAlertmanager() const
         for (const Severity severity : {Severity::Notice, Severity::Warning, Severity::Critical}) {
             const bool isFiring = !incident.resolvedAt && !incident.isSilenced && severity == incident.severity();
             const bool hasFired = (incident.severities >> unsigned(severity)) & 1U;
-            if (severity < least || !(isFiring || (hasFired && !item.isRepeat)))
+            const bool isEnding = hasFired && !item.isRepeat;
+            if (severity < least || (!isFiring && !isEnding))
                 continue;
             alerts.push_back(
                 {{"labels", labelsOf(*this, incident, severity)},

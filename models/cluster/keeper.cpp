@@ -134,7 +134,7 @@ void Keeper::process()
 
     const bool isBookChanged = std::exchange(m_list, book.list()) != book.list();
     for (size_t i = 0; isBookChanged && i < m_admitted.size(); ++i) {
-        if (!m_admitted[i]->faults.empty() && !std::binary_search(changed.begin(), changed.end(), i))
+        if (!m_admitted[i]->faults.empty() && !std::ranges::binary_search(changed, i))
             m_shown[i] = book.annotate(m_admitted[i], now);
     }
     for (const size_t i : changed) {
@@ -166,7 +166,7 @@ std::vector<size_t> Keeper::enter(Time now, bool revisitsAll)
 
     std::vector<size_t> changed;
     for (size_t i = 0; i < nodes.size(); ++i) {
-        if (m_entered[i] == nodes[i] && !revisitsAll && !(revisitsFaulty && !nodes[i]->faults.empty()))
+        if (m_entered[i] == nodes[i] && !revisitsAll && (!revisitsFaulty || nodes[i]->faults.empty()))
             continue;
         changed.push_back(i);
         const Node& node = *(m_admitted[i] = m_entered[i] = nodes[i]);
@@ -178,11 +178,11 @@ std::vector<size_t> Keeper::enter(Time now, bool revisitsAll)
             std::erase_if(admitted->faults, isWithheld);
             m_admitted[i] = std::move(admitted);
         }
-        if (keepsBook())
-            book.rehome(node, *m_judged);
-        if (keepsBook())
-            book.observe(*m_admitted[i], now,
-                         m_admitted[i] == nodes[i] ? IncidentBook::Sight::Whole : IncidentBook::Sight::Partial);
+        if (!keepsBook())
+            continue;
+        book.rehome(node, *m_judged);
+        book.observe(*m_admitted[i], now,
+                     m_admitted[i] == nodes[i] ? IncidentBook::Sight::Whole : IncidentBook::Sight::Partial);
     }
     if (!keepsBook())
         return changed;

@@ -45,7 +45,7 @@ Result<QString> readTextFile(const QString& path)
 Result<QString> readSecretFile(const QString& path)
 {
     return readTextFile(absolutePath(path)).and_then([&path](const QString& text) -> Result<QString> {
-        const QString line = text.trimmed();
+        QString line = text.trimmed();
         // A line break would also start a new HTTP header.
         if (line.isEmpty() || line.contains(u'\n') || line.contains(u'\r'))
             return failure(u"%1 must hold the secret alone, on one line"_s.arg(path));

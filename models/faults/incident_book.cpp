@@ -7,7 +7,7 @@ namespace rackglass {
 namespace {
 
 constexpr size_t mostEvents = 200;
-constexpr size_t mostResolvedListed = 5000;
+constexpr qsizetype mostResolvedListed = 5000;
 constexpr qsizetype longestNote = 10'000;
 
 /// Whether the exporter goes on showing it after the trouble is over, so that only an operator can say that it is.
@@ -17,6 +17,16 @@ bool outlivesItsCause(const Fault& fault)
     constexpr std::array kinds{Xid,         EccUncorrected, DeviceMissing, PortDown, LinkDown, MemoryDegrading,
                                PcieReplays, NvlinkErrors,   OddDriver};
     return fault.severity == Severity::Notice || std::ranges::find(kinds, fault.kind) != kinds.end();
+}
+
+Handling handlingOf(const Fault& fault, const Incident& incident, const QString& node)
+{
+    const auto isIt = [&](const Symptom& each) { return incident.isShared() || each.fault.isSameAs(fault); };
+    const Symptom& symptom = *std::ranges::find_if(incident.symptoms, isIt);
+    // Where another process keeps the book, or none does, it may not have heard of the latest event.
+    if (fault.count > incident.members.value(node, symptom.seen) || fault.severity > symptom.fault.severity)
+        return Handling::None;
+    return incident.resolvedAt ? Handling::Resolved : incident.isAcknowledged ? Handling::Acknowledged : Handling::None;
 }
 
 /// Drops the oldest lines of a long story, but for its beginning and what people wrote.
@@ -175,57 +185,53 @@ bool IncidentBook::isSilenced(const Incident& incident, Time now) const
 
 void IncidentBook::settle(Time now)
 {
-    const auto kindOf = [](const Newcomer& each) {
-        return std::tie(each.fault().kind, each.fault().code, each.fault().severity, each.fault().group);
-    };
-    std::vector<Newcomer> newcomers = std::exchange(m_newcomers, {});
-    std::ranges::stable_sort(newcomers, {}, kindOf);
-    for (auto from = newcomers.begin(); from != newcomers.end();) {
-        const auto to = std::ranges::upper_bound(from, newcomers.end(), kindOf(*from), {}, kindOf);
-        gather({from, to}, now);
-        from = to;
-    }
-
-    m_haveSilencesChanged |=
-        std::erase_if(m_silences, [now](const Silence& silence) { return silence.until <= now; }) > 0;
-    if (std::exchange(m_haveSilencesChanged, false)) {
-        m_list.reset();
-        for (const auto& [id, incident] : m_incidents) {
-            if (!incident->resolvedAt && incident->isSilenced != isSilenced(*incident, now))
-                edit(id, Weight::Change);
-        }
-    }
+    gatherNewcomers(now);
+    settleSilences(now);
     if (now - m_rewordedSavedAt > 1min) {
         m_rewordedSavedAt = now;
         m_unsaved.merge(std::exchange(m_reworded, {}));
     }
-    if (m_edited.empty())
-        return;
-
     const qint64 mark = m_mark + 1;
-    for (auto& [id, edited] : m_edited) {
-        Incident& incident = *edited.first;
-        if (!incident.hasActiveSymptom())
-            resolve(incident, u"It cleared"_s, now);
-        if (const bool silenced = !incident.resolvedAt && edited.second > Weight::Wording ? isSilenced(incident, now)
-                                                                                          : incident.isSilenced;
-            std::exchange(incident.isSilenced, silenced) != silenced) {
-            incident.events.push_back(
-                {now, Event::Type::Action, {}, silenced ? u"Silenced"_s : u"No longer silenced"_s});
-            edit(id, silenced || incident.isAcknowledged ? Weight::Change : Weight::News);
-        }
-        incident.severities |= 1U << unsigned(incident.severity());
-        trim(incident.events);
-        // Whoever was told of it is told of its end, even during a silence.
-        const bool isHeard = incident.resolvedAt ? incident.marks.news > 0 : !incident.isSilenced;
-        if (edited.second == Weight::News && isHeard)
-            incident.marks.news = mark;
-        if (edited.second >= Weight::Change)
-            m_mark = incident.marks.changed = mark;
-        (edited.second == Weight::Wording ? m_reworded : m_unsaved).insert(id);
+    for (const auto& [id, edited] : m_edited) {
+        finish(*edited.first, edited.second, mark, now);
+        m_list.reset();
     }
     m_edited.clear();
+}
+
+void IncidentBook::settleSilences(Time now)
+{
+    const bool hasExpired =
+        std::erase_if(m_silences, [now](const Silence& silence) { return silence.until <= now; }) > 0;
+    if (!std::exchange(m_haveSilencesChanged, false) && !hasExpired)
+        return;
     m_list.reset();
+    for (const auto& [id, incident] : m_incidents) {
+        if (!incident->resolvedAt && incident->isSilenced != isSilenced(*incident, now))
+            edit(id, Weight::Change);
+    }
+}
+
+/// What follows from an incident's edits. `weight` is its entry in m_edited, which these last ones can still raise.
+void IncidentBook::finish(Incident& incident, const Weight& weight, qint64 mark, Time now)
+{
+    if (!incident.hasActiveSymptom())
+        resolve(incident, u"It cleared"_s, now);
+    if (!incident.resolvedAt && weight > Weight::Wording && incident.isSilenced != isSilenced(incident, now)) {
+        incident.isSilenced = !incident.isSilenced;
+        incident.events.push_back(
+            {now, Event::Type::Action, {}, incident.isSilenced ? u"Silenced"_s : u"No longer silenced"_s});
+        edit(incident.id, incident.isSilenced || incident.isAcknowledged ? Weight::Change : Weight::News);
+    }
+    incident.severities |= 1U << unsigned(incident.severity());
+    trim(incident.events);
+    // Whoever was told of it is told of its end, even during a silence.
+    const bool isHeard = incident.resolvedAt ? incident.marks.news > 0 : !incident.isSilenced;
+    if (weight == Weight::News && isHeard)
+        incident.marks.news = mark;
+    if (weight >= Weight::Change)
+        m_mark = incident.marks.changed = mark;
+    (weight == Weight::Wording ? m_reworded : m_unsaved).insert(incident.id);
 }
 
 const Incident* IncidentBook::holderOf(const Node& node, const Fault& fault) const
@@ -253,19 +259,8 @@ NodePointer IncidentBook::annotate(NodePointer node, Time now) const
     for (Fault fault : node->faults) {
         const Device* device = fault.slot ? node->deviceAt(*fault.slot) : nullptr;
         if (const Incident* incident = holderOf(*node, fault)) {
-            const Symptom& symptom = incident->isShared()
-                                         ? incident->symptoms.front()
-                                         : *std::ranges::find_if(incident->symptoms, [&fault](const Symptom& each) {
-                                               return each.fault.isSameAs(fault);
-                                           });
-            // Where another process keeps the book, or none does, it may not have heard of the latest event.
-            const qint64 known = incident->isShared() ? incident->members.value(node->name) : symptom.seen;
-            const bool isNew = fault.count > known || fault.severity > symptom.fault.severity;
             fault.incident = incident->id;
-            fault.handling = isNew                      ? Handling::None
-                             : incident->resolvedAt     ? Handling::Resolved
-                             : incident->isAcknowledged ? Handling::Acknowledged
-                                                        : Handling::None;
+            fault.handling = handlingOf(fault, *incident, node->name);
         }
         if (fault.handling == Handling::Resolved && outlivesItsCause(fault)) {
             if (fault.kind == FaultKind::DeviceMissing)
@@ -289,22 +284,22 @@ std::shared_ptr<const IncidentList> IncidentBook::list()
     if (m_list)
         return m_list;
     std::vector<IncidentPointer> listed;
-    size_t over = 0;
-    std::vector<IncidentId> dropped;
-    for (auto entry = m_incidents.rbegin(); entry != m_incidents.rend(); ++entry) {
-        if (!entry->second->hasActiveSymptom() && ++over > mostResolvedListed && !m_unsaved.contains(entry->first))
-            dropped.push_back(entry->first);
-        else
-            listed.push_back(entry->second);
-    }
-    for (const IncidentId id : dropped) {
-        for (const QString& node : m_incidents.at(id)->nodes() << QString())
+    auto excess =
+        std::ranges::count_if(m_incidents, [](const auto& entry) { return !entry.second->hasActiveSymptom(); })
+        - mostResolvedListed;
+    for (auto entry = m_incidents.begin(); entry != m_incidents.end();) {
+        const auto [id, incident] = *entry++;
+        if (excess <= 0 || incident->hasActiveSymptom() || m_unsaved.contains(id)) {
+            listed.push_back(incident);
+            continue;
+        }
+        --excess;
+        for (const QString& node : incident->isShared() ? incident->members.keys() : QStringList(incident->node))
             m_idsByNode[node].erase(id);
-        m_idsByCard.remove(m_incidents.at(id)->cardKey, id);
-        m_incidents.erase(id);
+        m_idsByCard.remove(incident->cardKey, id);
         m_reworded.erase(id);
+        m_incidents.erase(id);
     }
-    std::ranges::reverse(listed);
     return m_list = std::make_shared<IncidentList>(std::move(listed), m_silences, m_mark);
 }
 

@@ -71,6 +71,8 @@ private:
     Incident& open(Incident incident, Time now);
     void reopen(Incident& incident, const QString& why, Time now);
     void resolve(Incident& incident, const QString& why, Time now);
+    void settleSilences(Time now);
+    void finish(Incident& incident, const Weight& weight, qint64 mark, Time now);
     const Incident* holderOf(const Node& node, const Fault& fault) const;
     std::vector<IncidentId> idsAt(const QString& node) const;
     void index(const Incident& incident);
@@ -81,7 +83,7 @@ private:
     void follow(IncidentId id, const Node& node, Time now);
 
     void admit(const Newcomer& newcomer, Time now);
-    void update(IncidentId id, size_t symptom, const Fault& fault, Time now);
+    void update(IncidentId id, size_t number, const Fault& fault, Time now);
     void add(IncidentId id, const Fault& fault, Time now);
     const Incident* relativeOf(const Node& node, const Fault& fault, Time now) const;
     static Symptom symptomOf(const Fault& fault);
@@ -92,6 +94,7 @@ private:
     /// Whether that fault of a member is what the incident's members have in common.
     static bool isPartOf(const Incident& shared, const Fault& fault);
     void followMember(IncidentId id, const Node& node, Time now);
+    void gatherNewcomers(Time now);
     void gather(std::span<const Newcomer> alike, Time now);
     void share(std::vector<Newcomer> members, const std::vector<IncidentPointer>& singles, Time now);
     void join(IncidentId id, const Newcomer& newcomer, Time now);

@@ -21,7 +21,7 @@ Duration sameCause(FaultKind kind)
 
 bool hasAll(const Labels& labels, const Labels& wanted)
 {
-    return commonTo(wanted, labels) == wanted;
+    return commonTo(labels, wanted) == wanted;
 }
 
 Time latestOnsetOf(const Incident& incident)
@@ -89,6 +89,20 @@ void IncidentBook::join(IncidentId id, const Newcomer& newcomer, Time now)
     m_memberLabels[node] = newcomer.alone.labels;
     m_idsByNode[node].insert(id);
     reopen(incident, node + u" has joined it"_s, now);
+}
+
+void IncidentBook::gatherNewcomers(Time now)
+{
+    const auto kindOf = [](const Newcomer& each) {
+        return std::tie(each.fault().kind, each.fault().code, each.fault().severity, each.fault().group);
+    };
+    std::vector<Newcomer> newcomers = std::exchange(m_newcomers, {});
+    std::ranges::stable_sort(newcomers, {}, kindOf);
+    for (auto from = newcomers.begin(); from != newcomers.end();) {
+        const auto to = std::ranges::upper_bound(from, newcomers.end(), kindOf(*from), {}, kindOf);
+        gather({from, to}, now);
+        from = to;
+    }
 }
 
 void IncidentBook::gather(std::span<const Newcomer> alike, Time now)

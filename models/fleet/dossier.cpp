@@ -49,10 +49,13 @@ std::vector<Details::Fact> countersOf(const Device& device)
     return facts;
 }
 
-Dossier::Verdict verdictWithoutIncident(const Node* node, const Device* device, Time now)
+Dossier::Verdict verdictWithoutIncident(const Node* node, std::optional<int> slot, Time now)
 {
     if (!node)
         return {.headline = u"No longer in this cluster"_s};
+    const Device* device = slot ? node->deviceAt(*slot) : nullptr;
+    if (slot && !device)
+        return {.headline = u"There is no device in this slot"_s};
     for (const Fault& fault : node->faults) {
         if (!fault.slot || !device || fault.slot == device->slot)
             return {healthWith(fault.severity), fault.summary, ageOf(fault, now), {}, fault.action};
@@ -80,6 +83,58 @@ std::vector<IncidentPointer> recordOf(const Dossier& dossier, const IncidentList
                          [&list](const IncidentPointer& incident) { return !list.find(incident->id); });
     std::ranges::sort(record, std::greater(), &Incident::id);
     return record;
+}
+
+std::vector<Event> wholeStoryOf(const Dossier& dossier)
+{
+    const Subject& subject = dossier.subject;
+    std::vector<Event> story;
+    for (const IncidentPointer& incident : dossier.record) {
+        const bool isOwn = incident->node == subject.node && incident->slot.has_value() == subject.slot.has_value();
+        const Fault& lead = incident->lead();
+        const QString about = lead.kind == FaultKind::Xid ? u"Xid %1"_s.arg(lead.code.value_or(0)) : titleOf(lead.kind);
+        for (Event event : storyOf(*incident)) {
+            const bool saysLittle = event.type == Event::Type::Action || event.text == u"Resolved";
+            event.detail = format::dotted({isOwn || incident->isShared() ? QString() : incident->place(),
+                                           saysLittle ? about : QString(), event.detail});
+            story.push_back(std::move(event));
+        }
+    }
+    std::ranges::stable_sort(story, std::greater(), &Event::time);
+    return story;
+}
+
+IncidentPointer worstOpenOf(const Dossier& dossier, const Node* node)
+{
+    const Subject& subject = dossier.subject;
+    IncidentPointer worst;
+    for (const IncidentPointer& incident : dossier.record) {
+        const auto isItsFault = [&](const Fault& fault) {
+            return fault.incident == incident->id && (!fault.slot || !subject.slot || fault.slot == subject.slot);
+        };
+        const bool isHere = incident->isShared() ? node && std::ranges::any_of(node->faults, isItsFault)
+                                                 : incident->node == subject.node;
+        if (isHere && !incident->resolvedAt && (!worst || incident->severity() > worst->severity()))
+            worst = incident;
+    }
+    return worst;
+}
+
+Dossier::Verdict verdictOnFocus(const Dossier& dossier, const IncidentList& list, Time now)
+{
+    const Incident& focus = *dossier.focus;
+    Dossier::Verdict verdict = verdictOn(focus, list.timesOf(focus), now);
+    if (focus.place() != dossier.title)
+        verdict.when = format::dotted({focus.place(), verdict.when});
+    QStringList others;
+    for (const IncidentPointer& other : dossier.record) {
+        if (other->id != focus.id && !other->resolvedAt)
+            others << (other->place() == dossier.title ? other->summary()
+                                                       : other->place() + u": "_s + other->summary());
+    }
+    if (!others.isEmpty())
+        verdict.also = format::dotted({verdict.also, u"Also open: "_s + format::someOf(others, 2)});
+    return verdict;
 }
 
 void describeCard(Dossier& dossier, const Node& node, const Device& device, Time now)
@@ -168,7 +223,6 @@ Dossier Dossier::of(const Snapshot& snapshot, const Subject& subject, Time now, 
     const Device* device = node && subject.slot ? node->deviceAt(*subject.slot) : nullptr;
     Dossier dossier{.subject = subject, .title = subject.node, .cardKey = device ? device->cardKey : QString()};
     if (const IncidentPointer& asked = subject.incident; asked && asked->slot && asked->cardKey != dossier.cardKey) {
-        device = nullptr;
         dossier.title = asked->place();
         dossier.subtitle = format::dotted({asked->model, asked->uuid, u"no longer in this slot"_s});
         dossier.cardKey = asked->cardKey;
@@ -186,44 +240,11 @@ Dossier Dossier::of(const Snapshot& snapshot, const Subject& subject, Time now, 
     }
 
     dossier.record = recordOf(dossier, list, older);
-    QStringList others;
-    for (const IncidentPointer& incident : dossier.record) {
-        const bool isElsewhere = incident->slot && (!subject.slot || incident->node != subject.node);
-        const Fault& lead = incident->lead();
-        const QString about = lead.kind == FaultKind::Xid ? u"Xid %1"_s.arg(lead.code.value_or(0)) : titleOf(lead.kind);
-        for (Event event : storyOf(*incident)) {
-            event.detail = format::dotted(
-                {isElsewhere || (subject.slot && !incident->slot) ? incident->place() : QString(),
-                 event.type == Event::Type::Action || event.text == u"Resolved" ? about : QString(), event.detail});
-            dossier.story.push_back(std::move(event));
-        }
-        const auto isItsFault = [&](const Fault& fault) {
-            return fault.incident == incident->id && (!fault.slot || !subject.slot || fault.slot == subject.slot);
-        };
-        const bool isOpenHere = !incident->resolvedAt
-                                && (incident->isShared() ? node && std::ranges::any_of(node->faults, isItsFault)
-                                                         : incident->node == subject.node);
-        if (isOpenHere && (!dossier.focus || incident->severity() > dossier.focus->severity()))
-            dossier.focus = incident;
-    }
-    std::ranges::stable_sort(dossier.story, std::greater(), &Event::time);
-    if (subject.incident) {
-        const IncidentPointer latest = list.find(subject.incident->id);
-        dossier.focus = latest ? latest : subject.incident;
-    }
-    if (!dossier.focus) {
-        dossier.verdict = verdictWithoutIncident(node, device, now);
-        return dossier;
-    }
-    dossier.verdict = verdictOn(*dossier.focus, list.timesOf(*dossier.focus), now);
-    if (dossier.focus->place() != dossier.title && (!subject.slot || !dossier.focus->slot))
-        dossier.verdict.when = format::dotted({dossier.focus->place(), dossier.verdict.when});
-    for (const IncidentPointer& incident : dossier.record) {
-        if (incident->id != dossier.focus->id && !incident->resolvedAt)
-            others << (subject.slot ? incident->summary() : incident->place() + u": "_s + incident->summary());
-    }
-    if (!others.isEmpty())
-        dossier.verdict.also = format::dotted({dossier.verdict.also, u"Also open: "_s + format::someOf(others, 2)});
+    dossier.story = wholeStoryOf(dossier);
+    const IncidentPointer latest = subject.incident ? list.find(subject.incident->id) : worstOpenOf(dossier, node);
+    dossier.focus = latest ? latest : subject.incident;
+    dossier.verdict =
+        dossier.focus ? verdictOnFocus(dossier, list, now) : verdictWithoutIncident(node, subject.slot, now);
     return dossier;
 }
 

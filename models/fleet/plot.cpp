@@ -42,6 +42,24 @@ private:
     Time m_lastsUntil;
 };
 
+std::optional<double> plotted(const StoredDevice& stored, Channel channel)
+{
+    return channel == Channel::MemoryUsed ? stored.valueOn(Layer::Memory) : stored[channel];
+}
+
+std::pair<std::optional<double>, std::optional<double>> rangeOfOthers(const Sample& sample, int own, Channel channel)
+{
+    std::optional<double> lowest;
+    std::optional<double> highest;
+    for (int slot = 0; slot < sample.width(); ++slot) {
+        if (const auto low = slot == own ? std::nullopt : plotted(sample.low(slot), channel)) {
+            lowest = std::min(lowest.value_or(*low), *low);
+            highest = std::max(highest, plotted(sample.high(slot), channel));
+        }
+    }
+    return {lowest, highest};
+}
+
 std::optional<double> limitOf(Channel channel, const Limits& limits)
 {
     switch (channel) {
@@ -141,12 +159,13 @@ const Plot::Point* Plot::pointAt(Time time) const
 Result<std::vector<Plot>> plotsOf(const History& history, const PlotRequest& request)
 {
     const Duration step = std::max<Duration>(request.span.length() / request.points, 1ms);
-    std::vector<Plot> plots;
-    for (const Channel channel : request.channels)
-        plots.push_back({.channel = channel, .span = request.span, .limit = limitOf(channel, request.limits)});
+    std::vector<Plot> plots(request.channels.size());
     std::vector<std::pair<RunBuilder, RunBuilder>> builders;
-    for (Plot& plot : plots)
+    for (Plot& plot : plots) {
+        const Channel channel = request.channels[builders.size()];
+        plot = {.channel = channel, .span = request.span, .limit = limitOf(channel, request.limits)};
         builders.emplace_back(RunBuilder(plot.runs, step), RunBuilder(plot.siblings, step));
+    }
 
     const int own = request.place.slot;
     const auto visit = [&](int, const Sample& sample) {
@@ -154,21 +173,11 @@ Result<std::vector<Plot>> plotsOf(const History& history, const PlotRequest& req
             own < sample.width() && sample.low(own).isCard(request.cardTag) && sample.high(own).isCard(request.cardTag);
         for (size_t i = 0; i < plots.size(); ++i) {
             const Channel channel = plots[i].channel;
-            const auto valueOf = [channel](const StoredDevice& stored) {
-                return channel == Channel::MemoryUsed ? stored.valueOn(Layer::Memory) : stored[channel];
-            };
-            const auto high = isCard ? valueOf(sample.high(own)) : std::nullopt;
-            builders[i].first.add(sample, isCard ? valueOf(sample.low(own)) : std::nullopt, high);
+            const auto high = isCard ? plotted(sample.high(own), channel) : std::nullopt;
+            builders[i].first.add(sample, isCard ? plotted(sample.low(own), channel) : std::nullopt, high);
             if (high)
                 plots[i].last = sample.isThinned ? std::nullopt : high;
-            std::optional<double> lowest;
-            std::optional<double> highest;
-            for (int slot = 0; slot < sample.width(); ++slot) {
-                if (const auto low = slot == own ? std::nullopt : valueOf(sample.low(slot))) {
-                    lowest = std::min(lowest.value_or(*low), *low);
-                    highest = std::max(highest, valueOf(sample.high(slot)));
-                }
-            }
+            const auto [lowest, highest] = rangeOfOthers(sample, own, channel);
             builders[i].second.add(sample, lowest, highest);
         }
         return true;

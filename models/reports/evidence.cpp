@@ -40,6 +40,7 @@ QString section(const QString& title, const std::vector<QStringList>& rows)
 QString section(const QString& title, const std::vector<Details::Fact>& facts)
 {
     std::vector<QStringList> rows;
+    rows.reserve(facts.size());
     for (const auto& [label, value] : facts)
         rows.push_back({label, value.isEmpty() ? u"not exported"_s : value});
     return section(title, rows);
@@ -144,6 +145,7 @@ Result<QByteArray> evidenceOf(const Dossier& dossier, const Snapshot& snapshot, 
         }
     }
     std::vector<QStringList> story;
+    story.reserve(dossier.story.size());
     for (const Event& event : dossier.story)
         story.push_back({utcText(event.time), event.text, event.detail});
     std::vector<QStringList> devices;

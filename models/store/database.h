@@ -137,7 +137,7 @@ private:
 
 /// Runs `work`, and turns what it throws into a failure.
 template <typename Work>
-Result<> attempt(Work work, bool* isLasting = nullptr)
+Result<> attempt(const Work& work, bool* isLasting = nullptr)
 {
     try {
         work();

@@ -133,15 +133,15 @@ bool BlockCodec::readCompressed(std::string_view frames, bool isThinned, const V
     if (!m_decompressor)
         m_decompressor = ZSTD_createDCtx();
     while (!frames.empty()) {
-        const size_t length = ZSTD_findFrameCompressedSize(frames.data(), frames.size());
-        const auto size = ZSTD_getFrameContentSize(frames.data(), frames.size());
-        if (ZSTD_isError(length) || size > largestBlock)
+        const size_t sourceSize = ZSTD_findFrameCompressedSize(frames.data(), frames.size());
+        const auto capacity = ZSTD_getFrameContentSize(frames.data(), frames.size());
+        if (ZSTD_isError(sourceSize) || capacity > largestBlock)
             return false;
-        m_buffer.resize(size);
-        if (ZSTD_isError(ZSTD_decompressDCtx(m_decompressor, m_buffer.data(), size, frames.data(), length))
+        m_buffer.resize(capacity);
+        if (ZSTD_isError(ZSTD_decompressDCtx(m_decompressor, m_buffer.data(), capacity, frames.data(), sourceSize))
             || !read(m_buffer, isThinned, visit))
             return false;
-        frames.remove_prefix(length);
+        frames.remove_prefix(sourceSize);
     }
     return true;
 }

@@ -16,9 +16,49 @@ class QuietDayTest : public QObject
     {
         double load = 0;
         double heat = 30;
+        bool hasBlipped = false;
         double replays = 40'000;
         double corrected = 2e6;
         Duration jobEnds{};
+
+        /// Half a minute on. The cards of a training node all do the same; the others each have a job of their own.
+        Gpu advance(int index, bool isTraining, Duration elapsed, QRandomGenerator& random)
+        {
+            if (isTraining) {
+                load = (elapsed / 47min) % 4 == 3 ? 0 : elapsed % 10min < 30s ? 0.3 : 1;
+            } else if (elapsed >= jobEnds) {
+                load = std::max(random.bounded(14) - 3, 0) / 10.0;
+                jobEnds = elapsed + ((1 + random.bounded(90)) * 1min);
+            }
+            const double room = 2.5 * std::sin(toSeconds(elapsed) / 86'400 * 2 * std::numbers::pi);
+            const double power = 70 + (load * (610 + random.bounded(20)));
+            heat += (26 + room + (power * (index < 4 ? 0.052 : 0.07)) + (index % 3) - heat) * 0.2;
+            replays += random.bounded(8) == 0 ? 3 : 0;
+            corrected += index == 5 ? 20 + random.bounded(20) : random.bounded(200) / 199;
+
+            Scenario::Fields fields{{"GPU_TEMP", std::round(heat)},
+                                    {"MEMORY_TEMP", std::round(heat + 6)},
+                                    {"POWER_USAGE", power},
+                                    {"GPU_UTIL", load > 0.4 ? 100 : 100 * load},
+                                    {"SM_CLOCK", 1980},
+                                    {"CLOCKS_EVENT_REASONS", 0},
+                                    {"PCIE_LINK_GEN", 5},
+                                    {"PCIE_REPLAY_COUNTER", replays},
+                                    {"ECC_SBE_AGG_TOTAL", corrected},
+                                    {"ECC_DBE_AGG_TOTAL", index % 2},
+                                    {"ECC_DBE_VOL_TOTAL", 0},
+                                    {"CORRECTABLE_REMAPPED_ROWS", index / 7},
+                                    {"NVLINK_REPLAY_ERROR_COUNT_TOTAL", 12},
+                                    {"XID_ERRORS", random.bounded(4000) == 0 ? 31 : 0}};
+            if (load == 0)
+                fields.insert({{"SM_CLOCK", 345}, {"CLOCKS_EVENT_REASONS", 0x1}, {"PCIE_LINK_GEN", 1}});
+            if (load == 1)
+                fields.insert({{"SM_CLOCK", 1500 + (index * 20)}, {"CLOCKS_EVENT_REASONS", 0x4}});
+            // A blip of hardware slowdown, which lasts one sample.
+            if (hasBlipped = !hasBlipped && random.bounded(500) == 0; hasBlipped)
+                fields.insert("CLOCKS_EVENT_REASONS", 0x8);
+            return {index, fields};
+        }
     };
 
 private Q_SLOTS:
@@ -31,44 +71,13 @@ private Q_SLOTS:
         Scenario fleet(nodes);
         std::vector<std::array<Card, 8>> cards(nodes);
         const auto live = [&](int node, Duration elapsed) {
-            const double room = 2.5 * std::sin(toSeconds(elapsed) / 86'400 * 2 * std::numbers::pi);
             const bool reloads = random.bounded(2000) == 0;
             if (reloads)
                 fleet.reloadDriver(node);
             std::vector<Gpu> gpus;
-            for (int index = 0; index < 8; ++index) {
-                Card& card = cards[size_t(node)][size_t(index)];
-                // The first rack trains one model; in the second, each card has a job of its own.
-                if (node < 4)
-                    card.load = (elapsed / 47min) % 4 == 3 ? 0 : elapsed % 10min < 30s ? 0.3 : 1;
-                else if (elapsed >= card.jobEnds)
-                    card = {std::max(random.bounded(14) - 3, 0) / 10.0, card.heat, card.replays, card.corrected,
-                            elapsed + ((1 + random.bounded(90)) * 1min)};
-                const double power = 70 + (card.load * (610 + random.bounded(20)));
-                const double settled = 26 + room + (power * (index < 4 ? 0.052 : 0.07)) + index % 3;
-                card.heat += (settled - card.heat) * 0.2;
-                card.replays = reloads ? 0 : card.replays + (random.bounded(8) == 0 ? 3 : 0);
-                card.corrected += index == 5 ? 20 + random.bounded(20) : random.bounded(200) / 199;
-                gpus.push_back({index,
-                                {{"GPU_TEMP", std::round(card.heat)},
-                                 {"MEMORY_TEMP", std::round(card.heat + 6)},
-                                 {"POWER_USAGE", power},
-                                 {"GPU_UTIL", card.load > 0.4 ? 100 : 100 * card.load},
-                                 {"SM_CLOCK", card.load == 0   ? 345
-                                              : card.load == 1 ? 1500 + (index * 20)
-                                                               : 1980},
-                                 {"CLOCKS_EVENT_REASONS", card.load == 0             ? 1
-                                                          : random.bounded(500) == 0 ? 8
-                                                          : card.load == 1           ? 4
-                                                                                     : 0},
-                                 {"PCIE_LINK_GEN", card.load == 0 ? 1 : 5},
-                                 {"PCIE_REPLAY_COUNTER", card.replays},
-                                 {"ECC_SBE_AGG_TOTAL", card.corrected},
-                                 {"ECC_DBE_AGG_TOTAL", index % 2},
-                                 {"ECC_DBE_VOL_TOTAL", 0},
-                                 {"CORRECTABLE_REMAPPED_ROWS", index / 7},
-                                 {"NVLINK_REPLAY_ERROR_COUNT_TOTAL", 12},
-                                 {"XID_ERRORS", random.bounded(4000) == 0 ? 31 : 0}}});
+            for (Card& card : cards[size_t(node)]) {
+                card.replays = reloads ? 0 : card.replays;
+                gpus.push_back(card.advance(int(gpus.size()), node < 4, elapsed, random));
             }
             fleet.setGpus(node, gpus);
         };

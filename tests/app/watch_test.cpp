@@ -98,7 +98,7 @@ private Q_SLOTS:
         for (int round = 0; round < 8; ++round) {
             Watcher watcher({node.target()});
             printed << brief(watcher.next());
-            QTest::qWait(round % 2 * int(QRandomGenerator::global()->bounded(250)));
+            QTest::qWait(round % 2 * QRandomGenerator::global()->bounded(250));
             watcher.kill();
             watcher.waitForFinished();
             while (watcher.canReadLine())

@@ -235,9 +235,10 @@ private Q_SLOTS:
         m_servers[0]->setResponse({dcgm({{0, {{"GPU_TEMP", 66}}}, {1}, {2}, {3}}, "n1")});
         pollAgain();
         const auto points = [this] {
-            return qobject_cast<QLineSeries*>(part<QChartView>()->chart()->series().last())->points();
+            return qobject_cast<QLineSeries*>(part<DetailsPanel>()->findChild<QChartView*>()->chart()->series().last())
+                ->points();
         };
-        QTRY_VERIFY(!part<QChartView>()->chart()->series().isEmpty());
+        QTRY_VERIFY(!part<DetailsPanel>()->findChild<QChartView*>()->chart()->series().isEmpty());
         QTRY_COMPARE(points(), QList<QPointF>({{50.0 / 60, 50}, {1, 66}}));
     }
 

@@ -30,6 +30,7 @@ double drawnSince(Stopwatch::time_point start)
 void printTimes(int rounds, const std::function<double(int)>& measure)
 {
     std::vector<double> times;
+    times.reserve(size_t(rounds));
     for (int round = 0; round < rounds; ++round)
         times.push_back(measure(round));
     std::ranges::sort(times);
@@ -45,6 +46,7 @@ void latency(const QString& nodesFile)
     const test::TestServer server(
         [&, served = 0](const test::Request&) mutable {
             std::vector<test::Gpu> gpus;
+            gpus.reserve(32);
             const int count = faulty;
             for (int index = 0; index < 32; ++index)
                 gpus.push_back({index, {{"XID_ERRORS", index < count ? 79 : 0}}});
@@ -111,7 +113,7 @@ void browse(const QString& nodesFile)
             QTest::keyClick(window.windowHandle(), Qt::Key_Escape);
             spin(100ms);
             const auto start = Stopwatch::now();
-            view.open({fleet.view()->snapshot->nodes.at(size_t((round * 7) + (length / 1h)) % 128)->name, round % 8});
+            view.open({fleet.view()->snapshot->nodes.at(size_t((round * 7L) + (length / 1h)) % 128)->name, round % 8});
             auto& page = *view.findChild<DevicePage*>();
             page.setLength(length);
             waitUntil([&] {

@@ -30,9 +30,12 @@ void ChartGrid::present(HistoryPointer history, const PlotRequest& request, std:
     }
     if (history)
         m_job.run([history = std::move(history), request](const auto&) { return plotsOf(*history, request); });
+    prepare();
+}
 
-    // Made on first use, which keeps QtCharts out of the start-up time.
-    while (m_charts.size() < request.channels.size()) {
+void ChartGrid::prepare()
+{
+    while (m_charts.size() < 4) {
         const int number = int(m_charts.size());
         DeviceChart* chart = m_charts.emplace_back(new DeviceChart(m_size));
         static_cast<QGridLayout*>(layout())->addWidget(chart, number / 2, number % 2);

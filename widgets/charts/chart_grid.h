@@ -13,6 +13,8 @@ class ChartGrid : public QWidget
 public:
     explicit ChartGrid(DeviceChart::Size size, QWidget* parent = nullptr);
 
+    /// Makes the charts, which otherwise waits for their first use and so keeps QtCharts out of the start-up time.
+    void prepare();
     /// Small charts show only as much of the span as has readings.
     void present(HistoryPointer history, const PlotRequest& request, std::vector<Event> events);
     TimeSpan span() const { return m_span; }

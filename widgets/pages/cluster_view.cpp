@@ -45,6 +45,8 @@ ClusterView::ClusterView(std::unique_ptr<Cluster> cluster, QMenu* mainMenu, QWid
     new QShortcut(Qt::Key_F, this, this, [this] { showTab(m_tabs->checkedId() == FaultsTab ? FleetTab : FaultsTab); });
     takeSnapshot();
     showTab(FleetTab);
+    // Once the map is up, so that the first fault opens as fast as the next.
+    QTimer::singleShot(700ms, this, [this] { made(m_device).ensurePolished(); });
 }
 
 ClusterView::~ClusterView()

@@ -36,6 +36,7 @@ DevicePage::DevicePage(Cluster& cluster)
     layout->addLayout(makeChartBar());
     layout->addWidget(m_charts, 1);
     setBody(body);
+    m_charts->prepare();
 
     connect(m_charts, &ChartGrid::zoomed, this, &DevicePage::zoomTo);
     connect(m_charts, &ChartGrid::unzoomed, m_unzoom, &QPushButton::click);
