@@ -169,8 +169,9 @@ Dossier::Verdict verdictOn(const Incident& incident, int times, Time now)
     for (const Symptom& symptom : incident.symptoms) {
         if (&symptom.fault != &lead)
             also << symptom.fault.summary
-                        + (symptom.fault.count > 1 ? u" × "_s + format::number(double(symptom.fault.count))
-                                                   : QString());
+                        + (symptom.fault.kind == FaultKind::Xid && symptom.fault.count > 1
+                               ? u" × "_s + format::number(double(symptom.fault.count))
+                               : QString());
     }
     const bool isCounted = lead.count > 1 && !incident.isShared();
     return {

@@ -25,7 +25,6 @@
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QSpinBox>
 #include <QTableWidget>
 #include <QThreadPool>
 
@@ -264,7 +263,7 @@ private Q_SLOTS:
             if (action->text() == u"r0")
                 action->trigger();
         }
-        shown<QSpinBox>(u"operating_c"_s)->setValue(53);
+        shown<QLineEdit>(u"operating_c"_s)->setText(u"53"_s);
         push(u"Save"_s);
         QTRY_VERIFY(!shown<QDialog>());
         QVERIFY(soon([this] { return step(), incident(4) != nullptr; }));

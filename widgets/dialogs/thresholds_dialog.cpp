@@ -4,10 +4,11 @@
 #include "widgets/theme/controls.h"
 
 #include <QFormLayout>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>
 #include <QPushButton>
-#include <QSpinBox>
+#include <QRegularExpressionValidator>
 #include <QtConcurrentRun>
 
 namespace rackglass {
@@ -69,19 +70,19 @@ QLayout* ThresholdsDialog::makeRuleList(const Snapshot& snapshot)
 QLayout* ThresholdsDialog::makeForm()
 {
     auto* form = new QFormLayout;
+    form->setVerticalSpacing(6);
     for (size_t i = 0; i < thresholdCount; ++i) {
         const ThresholdSpec& spec = specOf(Threshold(i));
-        QSpinBox* box = m_boxes.emplace_back(new QSpinBox);
+        QLineEdit* box = m_boxes.emplace_back(new QLineEdit);
         box->setObjectName(nameOf(Threshold(i)));
-        // 0 stands for not set, and so does an empty box. Saving checks the lower limit.
-        box->setRange(0, spec.highest);
-        box->setButtonSymbols(QAbstractSpinBox::NoButtons);
-        box->setCorrectionMode(QAbstractSpinBox::CorrectToNearestValue);
-        box->setSpecialValueText(spec.usual ? tr("default: %1").arg(*spec.usual) : spec.whence.toString());
-        box->setToolTip(tr("From %1 to %2. Clear it for the default").arg(spec.lowest).arg(spec.highest));
-        connect(box, &QSpinBox::valueChanged, this, [this, i](int value) {
+        box->setValidator(new QRegularExpressionValidator(QRegularExpression(u"[0-9]{0,9}"_s), box));
+        box->setPlaceholderText(spec.usual ? QString::number(*spec.usual) : spec.whence.toString());
+        box->setToolTip(tr("From %1 to %2. Leave it empty for the default").arg(spec.lowest).arg(spec.highest));
+        box->setFixedWidth(150);
+        connect(box, &QLineEdit::textChanged, this, [this, i](const QString& text) {
             if (const int row = m_rules->currentRow(); row >= 0)
-                m_thresholds.rules[size_t(row)].values.given[i] = value > 0 ? std::optional(value) : std::nullopt;
+                m_thresholds.rules[size_t(row)].values.given[i] =
+                    text.isEmpty() ? std::nullopt : std::optional(text.toInt());
         });
         form->addRow(spec.unit.isEmpty() ? spec.title.toString() : u"%1 (%2)"_s.arg(spec.title, spec.unit), box);
     }
@@ -104,7 +105,8 @@ void ThresholdsDialog::showRule(int row)
     m_remove->setEnabled(row >= 0);
     for (size_t i = 0; i < thresholdCount; ++i) {
         m_boxes[i]->setEnabled(row >= 0);
-        m_boxes[i]->setValue(row >= 0 ? m_thresholds.rules[size_t(row)].values.given[i].value_or(0) : 0);
+        const auto value = row >= 0 ? m_thresholds.rules[size_t(row)].values.given[i] : std::nullopt;
+        m_boxes[i]->setText(value ? QString::number(*value) : QString());
     }
 }
 

@@ -4,10 +4,9 @@
 
 #include <QDialog>
 
-class QComboBox;
 class QListWidget;
 class QPushButton;
-class QSpinBox;
+class QLineEdit;
 
 namespace rackglass {
 
@@ -31,7 +30,7 @@ private:
     QString m_path;
     QListWidget* m_rules;
     QPushButton* m_remove;
-    std::vector<QSpinBox*> m_boxes;
+    std::vector<QLineEdit*> m_boxes;
 };
 
 } // namespace rackglass

@@ -118,7 +118,7 @@ void DevicePage::present(const Snapshot& /*snapshot*/, ReportView& report, bool 
     if (isNew) {
         // Far enough back to show what led up to it. A healthy sibling keeps the time that is being compared.
         if (known.focus || m_lengths->checkedId() < 0) {
-            const Duration needed = known.focus ? now - known.focus->lead().since + 10min : 0min;
+            const Duration needed = known.focus ? now - known.focus->lead().since + 5min : 0min;
             m_lengths
                 ->button(
                     int(std::lower_bound(chartLengths.begin(), chartLengths.end() - 1, needed) - chartLengths.begin()))

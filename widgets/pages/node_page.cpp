@@ -25,7 +25,7 @@ NodePage::NodePage(Cluster& cluster)
     makeRowList(m_devices);
     m_devices->setSelectionMode(QAbstractItemView::SingleSelection);
     m_devices->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    m_devices->horizontalHeader()->setStretchLastSection(true);
+    m_devices->horizontalHeader()->setSectionResizeMode(int(table::Column::Status), QHeaderView::Stretch);
     m_devices->hideColumn(int(table::Column::Node));
     connect(m_devices, &QTableWidget::cellActivated, this,
             [this](int row) { Q_EMIT subjectChosen({dossier().subject.node, m_slots[size_t(row)]}); });
