@@ -67,7 +67,7 @@ void judgeNvlink(DeviceCase& c)
     } else {
         c.sheet.raise(kind, severity,
                       retried > 0 && severity < Severity::Critical
-                          ? u"NVLink had to replay or recover %1"_s.arg(format::count(qsizetype(retried), u"time"))
+                          ? u"NVLink has had to replay or recover"_s
                           : u"%1 a minute on NVLink"_s.arg(format::count(qsizetype(std::ceil(rate)), u"CRC error")),
                       severity == Severity::Notice
                           ? u"Nothing to do unless they become frequent"_s

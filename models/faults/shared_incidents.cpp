@@ -67,9 +67,13 @@ void IncidentBook::followMember(IncidentId id, const Node& node, Time now)
     incident.members[node.name] = 0;
     // From the end, because nodes are observed in order, and so this mostly stops at once.
     const auto& members = std::as_const(incident.members);
-    if (std::all_of(std::reverse_iterator(members.end()), std::reverse_iterator(members.begin()),
-                    [](qint64 each) { return each == 0; }))
-        endAll(incident, now);
+    if (std::any_of(std::reverse_iterator(members.end()), std::reverse_iterator(members.begin()),
+                    [](qint64 each) { return each > 0; }))
+        return;
+    endAll(incident, now);
+    if (const FaultKind kind = incident.lead().kind;
+        !fault && std::ranges::find(node.faults, kind, &Fault::kind) != node.faults.end())
+        resolve(incident, u"Not over: it goes on at another severity, as another incident"_s, now);
 }
 
 void IncidentBook::join(IncidentId id, const Newcomer& newcomer, Time now)

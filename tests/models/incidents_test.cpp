@@ -305,6 +305,13 @@ private Q_SLOTS:
         fleet.step();
         QCOMPARE(fleet.open(), QStringList({"4 nodes in rack=r0 temperature warning", "n4 #0 temperature warning"}));
         QCOMPARE(FleetView::build(fleet.snapshot(), {})->findings.size(), 2U);
+        const IncidentPointer rack = fleet.incidents().at(fleet.incidents().size() - 2);
+        for (int node = 0; node < 4; ++node)
+            fleet.setAll(node, {{"GPU_TEMP", 95}});
+        fleet.step();
+        QCOMPARE(fleet.open(), QStringList({"n4 #0 temperature warning", "4 nodes in rack=r0 temperature critical"}));
+        VERIFY_CONTAINS(fleet.snapshot()->incidents->find(rack->id)->resolution, u"Not over");
+
         for (int node = 0; node < 5; ++node)
             fleet.setAll(node, {{"GPU_TEMP", 60}});
         fleet.step();
