@@ -24,7 +24,7 @@ Result<PreparedSource> PreparedSource::from(const SourceChoice& choice)
 {
     PreparedSource source;
     auto config = choice.resolved();
-    if (choice.demoSize) {
+    if (config && choice.demoSize) {
         const auto fleet = demo::DemoFleet::start({*choice.demoSize, demo::Simulation::Kind::Mixed});
         if (!fleet)
             return failure(fleet.error());

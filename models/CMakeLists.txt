@@ -8,6 +8,7 @@ add_library(rackglass-models STATIC
     cluster/check_report.cpp
     cluster/cluster.cpp
     cluster/cluster_config.cpp
+    cluster/cluster_files.cpp
     cluster/cluster_setup.cpp
     cluster/collector.cpp
     cluster/diagnosis_batch.cpp
@@ -25,11 +26,13 @@ add_library(rackglass-models STATIC
     cluster/named_nodes.cpp
     cluster/node_change.cpp
     cluster/node_home.cpp
+    cluster/poll_once.cpp
     cluster/remote_desk.cpp
     cluster/saved_clusters.cpp
     cluster/server_change.cpp
     cluster/server_desk.cpp
     cluster/site_change.cpp
+    cluster/stored_incidents.cpp
     cluster/watch_status.h
     core/clock.cpp
     core/files.cpp
@@ -75,6 +78,7 @@ add_library(rackglass-models STATIC
     faults/warmth.cpp
     faults/xid_catalog.cpp
     fleet/details.cpp
+    fleet/device.cpp
     fleet/device.h
     fleet/device_json.cpp
     fleet/device_table.cpp
@@ -107,6 +111,7 @@ add_library(rackglass-models STATIC
     fleet/ssh_target.cpp
     fleet/summary.cpp
     fleet/timeline.cpp
+    fleet/time_span.cpp
     inspection/cuda_stack.cpp
     inspection/cuda_table.cpp
     inspection/device_reader.cpp
@@ -197,6 +202,7 @@ add_library(rackglass-models STATIC
     remote/ssh_pool.cpp
     remote/terminal.cpp
     reports/diagnosis_report.cpp
+    reports/diagnosis_details.cpp
     reports/evidence.cpp
     reports/html.cpp
     reports/incident_report.cpp
@@ -229,6 +235,7 @@ add_library(rackglass-models STATIC
     telemetry/slurm_node.cpp
     telemetry/smi_fetcher.cpp
     telemetry/smi_report.cpp
+    telemetry/tool_rows.cpp
     telemetry/source.h
     telemetry/ssh_reply.h
     telemetry/tunnel_budget.h

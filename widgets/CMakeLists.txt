@@ -54,7 +54,7 @@ add_library(rackglass-widgets STATIC
     panels/node_buttons.cpp
     panels/parameter_form.cpp
     panels/phase_strip.cpp
-    panels/probe_results.cpp
+    panels/reach_results.cpp
     panels/prometheus_form.cpp
     panels/prompt_box.cpp
     panels/raw_reply_view.cpp

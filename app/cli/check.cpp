@@ -3,6 +3,7 @@
 #include "app/cli/sign_in.h"
 #include "models/cluster/check_report.h"
 #include "models/cluster/cluster.h"
+#include "models/cluster/poll_once.h"
 #include "models/core/text.h"
 
 #include <QCoreApplication>
@@ -22,8 +23,7 @@ int run(const CheckCommand& command)
     source->setup.isAttended = signIn.canAsk();
     const ViewPointer view =
         FleetView::build(pollOnce(std::move(source->setup), systemClock(), warn), {.grouping = Grouping()});
-    if (!print(command.asJson ? reportAsJson(*view, isSimulated) : reportAsText(*view, isSimulated).toStdString()))
-        return fail(u"Cannot write the report"_s);
+    print(command.asJson ? reportAsJson(*view, isSimulated) : reportAsText(*view, isSimulated).toStdString());
     const Verdict verdict = verdictOn(*view);
     return verdict == Verdict::CouldNotCheck ? fail(whyNotChecked(*view, config)) : int(verdict);
 }

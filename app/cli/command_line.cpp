@@ -5,8 +5,9 @@
 #include "models/core/text.h"
 #include "models/fleet/host_range.h"
 
-#include <CLI/CLI.hpp>
 #include <QRegularExpression>
+
+#include <CLI/CLI.hpp>
 
 namespace rackglass::cli {
 namespace {

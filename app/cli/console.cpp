@@ -4,6 +4,7 @@
 
 #include <QCoreApplication>
 #include <QSocketNotifier>
+
 #include <csignal>
 #include <iostream>
 #include <sys/eventfd.h>

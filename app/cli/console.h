@@ -9,7 +9,7 @@ namespace rackglass::cli {
 /// The exit status for wrong usage, and for whatever else keeps a command from doing its job.
 inline constexpr int exitFailure = 3;
 
-/// To standard output. Returns whether it all arrived.
+/// To standard output. Returns whether it all arrived; if not, the program fails at its end.
 bool print(std::string_view text);
 /// To standard error.
 void warn(const QString& message);

@@ -17,7 +17,7 @@ int run(const DemoCommand& command)
 
     const QStringList& targets = command.withLabels ? (*fleet)->config().targets : (*fleet)->addresses();
     if (!print(targets.join(u'\n').toStdString() + '\n'))
-        return fail(u"Cannot write the targets"_s);
+        return exitFailure;
     warn(u"Serving %1 on loopback until interrupted"_s.arg(format::count(command.size, u"simulated node")));
     return QCoreApplication::exec();
 }

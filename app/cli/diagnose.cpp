@@ -51,8 +51,7 @@ int run(const DiagnoseCommand& command)
     QThreadPool::globalInstance()->waitForDone();
 
     const auto results = batch.results();
-    if (!print(command.asJson ? diagnosisAsJson(results) : diagnosisAsText(results).toStdString()))
-        return fail(u"Cannot write the report"_s);
+    print(command.asJson ? diagnosisAsJson(results) : diagnosisAsText(results).toStdString());
     if (const auto written =
             command.report.isEmpty() ? Result<>() : writeFile(command.report, acceptanceReport(results));
         !written)

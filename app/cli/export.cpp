@@ -2,6 +2,7 @@
 #include "app/cli/console.h"
 #include "app/cli/sign_in.h"
 #include "models/cluster/cluster.h"
+#include "models/cluster/poll_once.h"
 #include "models/core/format.h"
 #include "models/reports/readings_export.h"
 
@@ -47,7 +48,7 @@ int run(const ExportCommand& command)
         return fail(setup.error());
     TerminalSignIn signIn;
     setup->isAttended = signIn.canAsk();
-    const ServerPast past(std::move(*setup));
+    const RelayedPast past(std::move(*setup));
     const auto fleet = past.fleet();
     return fleet ? write(command, *fleet, u"The server has no readings of the last "_s + span) : fail(fleet.error());
 }

@@ -2,6 +2,7 @@
 #include "app/cli/console.h"
 #include "app/cli/sign_in.h"
 #include "models/cluster/node_home.h"
+#include "models/core/format.h"
 #include "models/inspection/inspection_report.h"
 
 #include <QCoreApplication>
@@ -31,9 +32,8 @@ int run(const InspectCommand& command)
 
     const Time now = systemClock().now();
     if (const auto recorded = home->record(found, now); !recorded)
-        found.error = recorded.error();
-    if (!print(command.asJson ? inspectionAsJson(found) : InspectionReport::of(found).toText(now).toStdString()))
-        return fail(u"Cannot write the report"_s);
+        found.error = format::dotted({found.error, recorded.error()});
+    print(command.asJson ? inspectionAsJson(found) : InspectionReport::of(found).toText(now).toStdString());
     return found.error.isEmpty() ? 0 : fail(home->node + u": "_s + found.error);
 }
 

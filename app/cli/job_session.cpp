@@ -1,13 +1,14 @@
 #include "app/cli/job_session.h"
 
 #include "app/cli/console.h"
-#include "app/cli/server_session.h"
+#include "app/cli/waiting.h"
 #include "models/cluster/job_batch.h"
 #include "models/core/files.h"
 #include "models/core/format.h"
 #include "models/core/text.h"
 #include "models/launch/job_report.h"
 #include "models/launch/server_report.h"
+
 #include <iostream>
 
 namespace rackglass::cli {

@@ -1,6 +1,6 @@
 #include "app/cli/console.h"
 #include "app/cli/job_session.h"
-#include "app/cli/server_session.h"
+#include "app/cli/waiting.h"
 #include "models/cluster/job_census.h"
 #include "models/cluster/named_nodes.h"
 #include "models/core/format.h"
@@ -50,18 +50,14 @@ int run(const JobsCommand& command)
     if (!census)
         return exitFailure;
 
-    JobWatches watches;
-    for (auto each = census->jobs.begin(); each != census->jobs.end() && (command.follows || command.cancels); ++each) {
-        const auto& [node, job] = *each;
-        const bool isLatest = each + 1 == census->jobs.end() || each[1].node != node;
-        if (!job.hasEnded() || (isLatest && command.follows))
-            watches.push_back(std::make_unique<JobWatch>(*std::ranges::find(sites, node, &Site::node),
-                                                         catalog->recipeOf(job.recipe), job, true));
-    }
     if (census->jobs.empty() && census->problems.isEmpty())
         warn(u"This account has run no job there"_s);
     if (!command.follows && !command.cancels)
         return listJobs(*census, command.manner.asJson);
+    JobWatches watches;
+    for (const auto& [node, job] : census->current(command.follows))
+        watches.push_back(std::make_unique<JobWatch>(*std::ranges::find(sites, node, &Site::node),
+                                                     catalog->recipeOf(job.recipe), job, true));
     if (watches.empty()) {
         listJobs({.problems = census->problems}, command.manner.asJson);
         return fail(u"There is no job of this account to %1"_s.arg(command.cancels ? u"cancel"_s : u"follow"_s));

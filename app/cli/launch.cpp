@@ -1,13 +1,14 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
+#include "app/cli/job_session.h"
 #include "app/cli/server_session.h"
+#include "app/cli/waiting.h"
 #include "models/cluster/named_nodes.h"
 #include "models/core/files.h"
 #include "models/core/text.h"
 #include "models/launch/hub_token.h"
 #include "models/launch/node_search.h"
 
-#include "app/cli/job_session.h"
 #include <QThreadPool>
 
 namespace rackglass::cli {
@@ -35,10 +36,15 @@ Result<LaunchRequest> requestOf(const LaunchCommand& command, const Catalog& cat
     std::ranges::sort(request->devices);
     request->token = *token;
     request->startsOver = command.startsOver;
-    auto saved = command.presetName.isEmpty() ? Result<>() : catalog.savePreset(command.presetName, *request);
-    if (saved && command.savesToken)
-        saved = awaited<Result<>>(std::bind_front(saveHubToken, *token)).value_or(failure(u"cancelled"_s));
-    return saved ? request : failure(saved.error());
+    return request;
+}
+
+Result<> saveWhatIsAsked(const LaunchCommand& command, const Catalog& catalog, const LaunchRequest& request)
+{
+    const auto saved = command.presetName.isEmpty() ? Result<>() : catalog.savePreset(command.presetName, request);
+    if (!saved || !command.savesToken)
+        return saved;
+    return awaited<Result<>>(std::bind_front(saveHubToken, request.token)).value_or(failure(u"cancelled"_s));
 }
 
 } // namespace
@@ -59,6 +65,8 @@ int run(const LaunchCommand& command)
                           : u"--start-over and --sudo-password-file are for jobs"_s);
     if (nodes->size() > 1 && !command.findsNode && !isJob)
         return fail(u"A server is launched on one node. --find lists on which of several it fits"_s);
+    if (const auto saved = saveWhatIsAsked(command, *catalog, *request); !saved)
+        return fail(saved.error());
 
     const TerminalSignIn signIn;
     const std::vector sites = nodes->sites(true, signIn.canAsk());

@@ -18,7 +18,8 @@ int run(const RunsCommand& command)
     if (runs->empty())
         warn(u"No run is recorded for %1. Those on a node that is in no cluster are under --ssh NODE"_s.arg(
             config->title()));
-    return print(command.asJson ? runsAsJson(*runs) : runsAsText(*runs)) ? 0 : fail(u"Cannot write the report"_s);
+    print(command.asJson ? runsAsJson(*runs) : runsAsText(*runs));
+    return 0;
 }
 
 } // namespace rackglass::cli

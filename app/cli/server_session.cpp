@@ -1,6 +1,7 @@
 #include "app/cli/server_session.h"
 
 #include "app/cli/console.h"
+#include "app/cli/waiting.h"
 #include "models/core/text.h"
 #include "models/launch/preflight.h"
 #include "models/launch/server_report.h"
@@ -50,7 +51,7 @@ int printDryRun(const QString& node, const LaunchPlan& plan, const LaunchManner&
     print(manner.asJson ? planAsJson(plan) : plan.commands.toStdString() + '\n');
     if (!plan.obstacle.isEmpty())
         return fail(node + u": "_s + plan.obstacle);
-    return plan.level() == LaunchCheck::Level::Failure && !manner.overrides ? exitFailure : 0;
+    return plan.refusal(manner.overrides).isEmpty() ? 0 : exitFailure;
 }
 
 } // namespace
@@ -78,7 +79,7 @@ int launchFromTerminal(const Site& site, const std::shared_ptr<const Catalog>& c
         return printDryRun(site.node, plan, manner);
     if (!plan.obstacle.isEmpty())
         return failAtNode(plan.obstacle);
-    if (plan.level() == LaunchCheck::Level::Failure && !manner.overrides)
+    if (!plan.refusal(manner.overrides).isEmpty())
         return failAtNode(u"a check has failed, so nothing was started. --force overrides it"_s);
     const bool asks = !manner.isConfirmed && !plan.isRunning;
     if (asks)

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/server_session.h"
+#include "app/cli/waiting.h"
 #include "models/cluster/named_nodes.h"
 #include "models/core/files.h"
 #include "models/core/text.h"

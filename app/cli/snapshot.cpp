@@ -3,6 +3,7 @@
 #include "app/cli/sign_in.h"
 #include "models/cluster/check_report.h"
 #include "models/cluster/cluster.h"
+#include "models/cluster/poll_once.h"
 #include "models/core/files.h"
 #include "models/core/text.h"
 #include "widgets/pages/fleet_picture.h"

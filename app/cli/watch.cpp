@@ -85,7 +85,7 @@ int run(const WatchCommand& command)
             warn(u"Still open: %1, which `rackglass faults` lists"_s.arg(format::count(open, u"incident")));
         // Whoever read this has gone, as when a pipe is closed.
         if (mark && !print(changesSince(*mark, *list, command.asJson, cluster.clock().now())))
-            QCoreApplication::exit(fail(u"Cannot write the events"_s));
+            QCoreApplication::exit(exitFailure);
         mark = list->mark;
     });
     WatchStatus status;

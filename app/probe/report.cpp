@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <cstdio>
 #include <unistd.h>
 
 namespace rackglass::probe {

@@ -43,6 +43,9 @@ Worker::Worker(const std::vector<std::string>& uuids, const std::function<void()
                 work();
         } catch (const Stop& stop) {
             Line("excuse").add("text", stop.what()).send();
+        } catch (const std::exception& error) {
+            // Unwinding further would destroy this copy of the other workers, and so kill them.
+            Line("excuse").add("text", error.what()).send();
         }
         _exit(0);
     }

@@ -29,6 +29,12 @@ QString Receiver::title() const
                : u"%1 at %2"_s.arg(nameOf(type), printable(QUrl(url).adjusted(QUrl::RemoveUserInfo).authority()));
 }
 
+Receiver Receiver::movedTo(const QString& address) const
+{
+    const auto serverOf = [](const QUrl& each) { return std::tuple(each.scheme(), each.host(), each.port()); };
+    return {type, address, least, serverOf(QUrl(address)) == serverOf(QUrl(url)) ? tokenFile : QString()};
+}
+
 QString Receiver::key() const
 {
     return QString::fromLatin1(

@@ -26,6 +26,8 @@ struct Receiver
     /// Stands for it in the store.
     QString key() const;
     Result<> check() const;
+    /// Its token goes along only to the same server.
+    Receiver movedTo(const QString& address) const;
     bool operator==(const Receiver&) const = default;
 };
 

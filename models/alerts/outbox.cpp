@@ -48,7 +48,12 @@ void Outbox::collect(const std::shared_ptr<const IncidentList>& list, Time now)
         m_list = list;
         return;
     }
-    m_list = list;
+    const auto before = std::exchange(m_list, list);
+    // One that has only now become bad enough is new to this receiver.
+    const auto wasTooMild = [&](const Incident& incident) {
+        const IncidentPointer earlier = before ? before->find(incident.id) : nullptr;
+        return earlier && earlier->peak() < m_receiver.least;
+    };
     m_refreshedAt = refreshes ? now : m_refreshedAt;
     const bool wasEmpty = m_waiting.empty();
     for (const IncidentPointer& incident : list->incidents) {
@@ -56,7 +61,7 @@ void Outbox::collect(const std::shared_ptr<const IncidentList>& list, Time now)
         const bool isNew = m_mark ? markOf(*incident) > *m_mark && incident->peak() >= m_receiver.least
                                   : isFiring && !incident->isAcknowledged;
         if (isNew || (refreshes && isFiring))
-            m_waiting[incident->id] |= incident->marks.opened > m_mark;
+            m_waiting[incident->id] |= incident->marks.opened > m_mark || wasTooMild(*incident);
     }
     m_mark = list->mark;
     if (wasEmpty && !m_waiting.empty())

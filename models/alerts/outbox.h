@@ -2,6 +2,7 @@
 
 #include "models/alerts/alert_settings.h"
 #include "models/alerts/message.h"
+
 #include <map>
 
 namespace rackglass {
@@ -16,7 +17,6 @@ public:
     /// `state` is from state(), or empty for a new receiver, which hears of all that is open.
     Outbox(Receiver receiver, const std::string& state);
 
-    const Receiver& receiver() const { return m_receiver; }
     std::string state() const;
 
     void collect(const std::shared_ptr<const IncidentList>& list, Time now);

@@ -37,7 +37,7 @@ Result<> saveEvidence(const QString& path, const Subject& subject, const Snapsho
     for (const Device& device : devicesOf(node))
         cards << device.cardKey;
     return storedDiagnosesOf(storeFolder, cards, subject.slot ? 5 : 2)
-        .and_then([&](const std::vector<NodeDiagnosis>& diagnoses) {
+        .transform([&](const std::vector<NodeDiagnosis>& diagnoses) {
             // An unnamed cluster's title is a list of addresses, which a vendor has no need of.
             return evidenceOf(Dossier::of(*snapshot, subject, now, older), *snapshot, config.name, config.isSimulated,
                               now, diagnoses);

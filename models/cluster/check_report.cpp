@@ -29,9 +29,6 @@ Json hostJson(const Host& host)
 
 Json nodeJson(const Node& node)
 {
-    Json labels = Json::object();
-    for (const auto [key, value] : node.labels.asKeyValueRange())
-        labels[key.toStdString()] = value;
     Json devices = Json::array();
     for (const Device& device : node.devices)
         devices.push_back(deviceJson(device));
@@ -46,7 +43,7 @@ Json nodeJson(const Node& node)
     return {{"name", node.name},
             {"state", node.state},
             {"error", textOrNull(node.error)},
-            {"labels", std::move(labels)},
+            {"labels", labelsJson(node.labels)},
             {"devices", std::move(devices)},
             {"host", node.host ? hostJson(*node.host) : Json()},
             {"exporters", std::move(exporters)}};
@@ -125,8 +122,7 @@ QString whyNotChecked(const FleetView& view, const ClusterConfig& config)
 bool mayNeedSsh(const ClusterConfig& config, const Snapshot& snapshot)
 {
     const auto isUnheard = [](const NodePointer& node) {
-        static const QRegularExpression answered(u"HTTP|TLS|certificate"_s);
-        return node->state == NodeState::Down && node->devices.empty() && !node->error.contains(answered);
+        return node->state == NodeState::Down && node->devices.empty() && node->outage <= Outage::NameUnknown;
     };
     return !config.isSimulated && !config.prometheus.isUsed() && !config.ssh.isAgentless && config.ssh.via.isEmpty()
            && !snapshot.nodes.empty() && std::ranges::all_of(snapshot.nodes, isUnheard);

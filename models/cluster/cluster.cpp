@@ -1,9 +1,10 @@
 #include "models/cluster/cluster.h"
 
+#include "models/cluster/job_desk.h"
 #include "models/cluster/keeper.h"
+#include "models/cluster/node_home.h"
 #include "models/cluster/server_desk.h"
 
-#include "models/cluster/job_desk.h"
 #include <QEventLoop>
 #include <QPromise>
 
@@ -21,12 +22,6 @@ std::pair<QFuture<T>, std::function<void(T)>> promised()
                 promise->addResult(std::move(result));
                 promise->finish();
             }};
-}
-
-ClusterSetup askedOnce(ClusterSetup setup)
-{
-    setup.poll.once = true;
-    return setup;
 }
 
 } // namespace
@@ -127,47 +122,17 @@ void Cluster::receive(SnapshotPointer snapshot, WatchStatus status)
     }
 }
 
-SnapshotPointer pollOnce(ClusterSetup setup, const Clock& clock,
-                         const std::function<void(const QString&)>& storeProblem)
+Site Cluster::siteOf(const QString& node)
 {
-    Ledger ledger(setup.files.store, Database::Access::Read);
-    Memories recalled = ledger.recall();
-    if (storeProblem && !ledger.problem().isEmpty())
-        storeProblem(u"Stored silences and resolutions are not honoured. "_s + ledger.problem());
-
-    setup.poll.once = true;
-    QEventLoop loop;
-    Snapshot result;
-    const auto gateway = setup.makeGateway();
-    const Collector collector(std::move(setup), *gateway, std::move(recalled), clock,
-                              [&](const Collector::Batch& batch) {
-                                  if (batch.isFinal) {
-                                      result = *batch.snapshot;
-                                      loop.quit();
-                                  }
-                              });
-    loop.exec();
-    for (const NodePointer& node : result.nodes)
-        ledger.book().rehome(*node, result);
-    for (NodePointer& node : result.nodes)
-        node = ledger.book().annotate(node, result.time);
-    return std::make_shared<Snapshot>(std::move(result));
-}
-
-ServerPast::ServerPast(ClusterSetup setup)
-    : m_cluster(askedOnce(std::move(setup)))
-{
-    while (!m_cluster.status().isFinal)
-        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-}
-
-Result<SnapshotPointer> ServerPast::fleet() const
-{
-    SnapshotPointer snapshot = m_cluster.snapshot();
-    const auto isUnread = [](const NodePointer& node) { return node->devices.empty() && !node->reach.cut.isEmpty(); };
-    if (!std::ranges::all_of(snapshot->nodes, isUnread))
-        return snapshot;
-    return failure(snapshot->nodes.empty() ? u"The server lists no node"_s : snapshot->nodes.front()->reach.cut);
+    return {.node = node,
+            .gateway = &gateway(),
+            .store = files().store,
+            .cluster = config().name,
+            .tables = tables(),
+            .clock = &clock(),
+            .polled = [this, node] { return snapshot()->share(node); },
+            .incidents = [this] { return snapshot()->incidents; },
+            .permission = std::bind_front(&NodeHome::checkNotReadOnly, NodeHome{config(), node})};
 }
 
 } // namespace rackglass

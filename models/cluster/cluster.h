@@ -5,6 +5,7 @@
 #include "models/cluster/watch_status.h"
 #include "models/core/worker.h"
 #include "models/fleet/incident.h"
+#include "models/launch/site.h"
 
 #include <QFuture>
 #include <QObject>
@@ -36,7 +37,9 @@ public:
     SnapshotPointer snapshot() const;
     WatchStatus status() const;
 
-    /// It shows in a snapshot only once it is stored.
+    Site siteOf(const QString& node);
+
+    /// It shows in a snapshot once it is stored; or, where the store fails, once it is kept in memory.
     QFuture<Result<>> apply(const IncidentAction& action);
     /// The next reply of the exporter with that id.
     QFuture<Result<QByteArray>> rawReply(size_t exporter);
@@ -77,25 +80,6 @@ private:
     std::unique_ptr<ServerDesk> m_servers;
     std::unique_ptr<JobDesk> m_jobs;
     Worker<Keeper> m_keeper; // last, so that it stops first
-};
-
-/// Polls every node until it has a verdict, on the calling thread. It goes by what is stored, and stores nothing.
-/// `storeProblem` is told if the store cannot be read.
-SnapshotPointer pollOnce(ClusterSetup setup, const Clock& clock = systemClock(),
-                         const std::function<void(const QString&)>& storeProblem = {});
-
-/// For a cluster that is read from a metrics server: its present, whose history can be read for as long as this lives.
-class ServerPast
-{
-public:
-    /// Waits for the server's answer.
-    explicit ServerPast(ClusterSetup setup);
-
-    /// Fails if no node could be read.
-    Result<SnapshotPointer> fleet() const;
-
-private:
-    Cluster m_cluster;
 };
 
 } // namespace rackglass

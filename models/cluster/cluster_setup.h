@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/alerts/alert_settings.h"
-#include "models/cluster/cluster_config.h"
+#include "models/cluster/cluster_files.h"
 #include "models/faults/thresholds.h"
 #include "models/fleet/inventory.h"
 #include "models/fleet/node_memory.h"
@@ -11,23 +11,6 @@
 #include "models/telemetry/exporter.h"
 
 namespace rackglass {
-
-/// Where what belongs to one cluster is kept. An unnamed one goes by its file's path, or by its targets.
-struct ClusterFiles
-{
-    static ClusterFiles of(const ClusterConfig& config);
-
-    /// For a cluster that has been edited or saved, and has stopped: its thresholds and receivers go with it, and the
-    /// store of an unnamed one. Nothing is overwritten.
-    static Result<> carryOver(const ClusterConfig& before, const ClusterConfig& after);
-
-    /// A folder.
-    QString store;
-    QString thresholds;
-    QString alerts;
-
-    QString recorderLock() const { return store.isEmpty() ? store : store + u"/recorder.lock"_s; }
-};
 
 /// Reads from disk.
 Result<Inventory> readInventory(const ClusterConfig& config);

@@ -70,8 +70,7 @@ void DiagnosisBatch::lockForBurn()
             makePrivateFolder(store);
         if (run->state() == State::New
             && !m_burnLocks.try_emplace(store, store + u"/burn.lock"_s).first->second.tryToHold())
-            run->giveUp(Grade::NotTested,
-                        u"Another burn is under way in this cluster, and together they could overload a rack"_s);
+            run->giveUp(u"Another burn is under way in this cluster, and together they could overload a rack"_s);
     }
 }
 
@@ -90,11 +89,11 @@ void DiagnosisBatch::advance()
     QHash<QString, int> testingByRack;
     for (const auto& run : m_runs) {
         ++counts[run->state()];
-        testingByRack[run->target().rack] += run->state() == State::Testing ? 1 : 0;
+        testingByRack[run->target().rack()] += run->state() == State::Testing ? 1 : 0;
     }
     const bool isBurn = plan().level == Level::Burn;
     for (const auto& run : m_isLoaded ? std::span(m_runs) : std::span<std::unique_ptr<DiagnosisRun>>()) {
-        int& inRack = testingByRack[run->target().rack];
+        int& inRack = testingByRack[run->target().rack()];
         // But for a burn, a survey that had to wait would only be made again.
         const bool hasRoom =
             isBurn || counts[State::Surveying] + counts[State::Ready] + counts[State::Testing] < mostTesting;
@@ -123,7 +122,7 @@ QString DiagnosisBatch::burnInWords() const
         if (run->state() != State::Ready)
             continue;
         ++nodes;
-        double& watts = wattsByRack[run->target().rack].emplace_back();
+        double& watts = wattsByRack[run->target().rack()].emplace_back();
         for (const DeviceDiagnosis& device : run->result().devices) {
             devices += device.isTaken ? 1 : 0;
             unknown += device.isTaken && !device.limitWatts ? 1 : 0;

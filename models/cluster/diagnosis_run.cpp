@@ -72,12 +72,12 @@ void DiagnosisRun::survey()
 void DiagnosisRun::takeSurvey(std::function<void()> next)
 {
     if (const auto login = m_target.gateway->targetToChange(m_target.node); !login) {
-        giveUp(Grade::NotTested, u"Not run: "_s + login.error());
+        giveUp(u"Not run: "_s + login.error());
         return;
     }
     const auto take = unlessEnded([this, next = std::move(next)](Result<Survey> survey) {
         if (!survey) {
-            giveUp(Grade::NotTested, survey.error());
+            giveUp(survey.error());
             return;
         }
         m_survey = std::move(*survey);
@@ -100,7 +100,7 @@ void DiagnosisRun::takeSurvey(std::function<void()> next)
 bool DiagnosisRun::choose()
 {
     NodeDiagnosis announced = m_result;
-    const bool hasExporters = m_target.polled && !m_target.gateway->settings().isAgentless;
+    const bool hasExporters = !m_target.gateway->settings().isAgentless;
     m_survey.choose(m_context.plan, m_context.probe,
                     {m_target.indices, m_chosenOn, hasExporters ? m_target.polled() : nullptr}, m_result);
     // A burn draws no more than the user agreed to.
@@ -149,7 +149,7 @@ void DiagnosisRun::prepare()
     };
     whenReady(QtConcurrent::run(work), m_work.get(), unlessEnded([this](Result<std::vector<NodeDiagnosis>> earlier) {
                   if (!earlier) {
-                      giveUp(Grade::NotTested, u"Not run, since it could not be recorded. "_s + earlier.error());
+                      giveUp(u"Not run, since it could not be recorded. "_s + earlier.error());
                       return;
                   }
                   m_earlier = std::move(*earlier);
@@ -192,7 +192,7 @@ void DiagnosisRun::runTool()
                 return;
             m_isRecording = false;
             if (m_tool)
-                giveUp(Grade::NotTested, u"Not run: "_s + (run ? run->output : run.error()));
+                giveUp(u"Not run: "_s + (run ? run->output : run.error()));
             else if (m_isSaved)
                 setState(State::Done);
         },
@@ -223,7 +223,7 @@ void DiagnosisRun::conclude(const RemoteOutcome& outcome)
 {
     m_tool.release()->deleteLater();
     if (!outcome.sections(u"locked"_s).isEmpty()) {
-        giveUp(Grade::NotTested, u"Another diagnostic is running on this node, or still hangs there"_s);
+        giveUp(u"Another diagnostic is running on this node, or still hangs there"_s);
         return;
     }
     if (m_result.tool == Tool::Probe)
@@ -242,12 +242,13 @@ void DiagnosisRun::lookAgain()
         device.activity.clear();
     setState(State::Testing, u"Comparing the counters and the kernel log"_s);
     const Duration window = m_context.clock.now() - *m_result.beganAt + 2min;
-    const RemoteCommand logCommand{.script = remoteScript(u"kernel_log"_s),
-                                   .parameters = {{u"window"_s, QString::number(window / 1s)}, {u"most"_s, u"2000"_s}},
-                                   .deadline = 45s};
+    const RemoteCommand logCommand{
+        .script = remoteScript(u"kernel_log"_s),
+        .parameters = {{u"window"_s, QString::number(window / 1s)}, {u"most"_s, QString::number(mostLogLines)}},
+        .deadline = 45s};
     ask(logCommand, [this](const RemoteOutcome& log) {
         if (log.failure && log.failure->kind != SshFailure::Kind::Deadline) {
-            giveUp(Grade::NotTested, u"It cannot be reached after the test: "_s + log.failure->message);
+            giveUp(u"It cannot be reached after the test: "_s + log.failure->message);
             return;
         }
         compareLog(m_result, readKernelLog(log, *m_context.tables, m_context.clock.now()), m_survey.cursor);
@@ -263,17 +264,17 @@ void DiagnosisRun::cancel()
 {
     if (m_tool) {
         m_tool.reset();
-        m_result.checks.push_back({u"Run"_s, Grade::NotTested, u"Cancelled"_s});
+        m_result.checks.push_back({checks::run.toString(), Grade::NotTested, u"Cancelled"_s});
         lookAgain();
     } else if (m_state < State::Saving) {
-        giveUp(Grade::NotTested, u"Cancelled"_s);
+        giveUp(u"Cancelled"_s);
     }
 }
 
-void DiagnosisRun::giveUp(Grade grade, const QString& why)
+void DiagnosisRun::giveUp(const QString& why)
 {
     if (!std::ranges::contains(m_result.checks, why, &Check::text))
-        m_result.checks.push_back({u"Run"_s, grade, why});
+        m_result.checks.push_back({checks::run.toString(), Grade::NotTested, why});
     finish();
 }
 

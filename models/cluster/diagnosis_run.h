@@ -2,22 +2,21 @@
 
 #include "models/cluster/node_change.h"
 #include "models/diagnostics/survey.h"
+#include "models/launch/site.h"
 
 namespace rackglass {
 
 /// A node to diagnose, and where what is found there goes.
-struct DiagnosisTarget
+struct DiagnosisTarget : Site
 {
-    QString node;
+    QString rack() const
+    {
+        const NodePointer seen = polled();
+        return seen ? seen->labels.value(QStringLiteral("rack")) : QString();
+    }
+
     /// Empty for all its devices.
     QList<int> indices;
-    /// As it is polled at the moment; null if it is not. May be empty.
-    std::function<NodePointer()> polled;
-    QString rack;
-    Gateway* gateway = nullptr;
-    QString store;
-    /// A last word on whether it may be changed, given its name in Slurm. It is called on another thread.
-    std::function<Result<>(const QString&)> permission;
 };
 
 /// What the nodes of one run have in common.
@@ -52,7 +51,7 @@ public:
     /// it is cancelled again.
     void cancel();
     /// Ends it at once.
-    void giveUp(Grade grade, const QString& why);
+    void giveUp(const QString& why);
 
 Q_SIGNALS:
     void progressed();
@@ -86,7 +85,7 @@ private:
 
     const DiagnosisContext& m_context;
     DiagnosisTarget m_target;
-    NodePointer m_chosenOn = m_target.polled ? m_target.polled() : nullptr;
+    NodePointer m_chosenOn = m_target.polled();
     State m_state = State::New;
     NodeDiagnosis m_result;
     Survey m_survey;

@@ -2,6 +2,7 @@
 
 #include "models/core/format.h"
 #include "models/launch/preflight.h"
+
 #include <QTimer>
 
 namespace rackglass {

@@ -4,6 +4,7 @@
 #include "models/core/when_ready.h"
 #include "models/launch/job_listing.h"
 #include "models/store/run_store.h"
+
 #include <QtConcurrentRun>
 
 namespace rackglass {
@@ -29,6 +30,17 @@ Result<std::vector<Job>> jobsIn(const RemoteOutcome& outcome, const QString& sto
 
 } // namespace
 
+std::vector<JobOnNode> JobCensus::current(bool withLatest) const
+{
+    std::vector<JobOnNode> found;
+    for (auto each = jobs.begin(); each != jobs.end(); ++each) {
+        const bool isLatest = each + 1 == jobs.end() || each[1].node != each->node;
+        if (!each->job.hasEnded() || (isLatest && withLatest))
+            found.push_back(*each);
+    }
+    return found;
+}
+
 void JobCensus::take(const std::vector<Site>& sites, const std::shared_ptr<const Catalog>& catalog, QObject* context,
                      std::function<void(const JobCensus&)> done)
 {
@@ -46,6 +58,8 @@ void JobCensus::take(const std::vector<Site>& sites, const std::shared_ptr<const
     };
     RemoteCommand command = JobListing::command({.logBytes = 32 << 10});
     command.isAttended = true;
+    // Each open connection is two processes here.
+    command.linger = sites.size() > 64 ? 2s : command.linger;
     for (const Site& site : sites) {
         site.gateway->run(site.node, command, context, [=](const RemoteOutcome& outcome) {
             whenReady(QtConcurrent::run(jobsIn, outcome, site.store, catalog), context,

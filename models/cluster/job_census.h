@@ -14,6 +14,9 @@ struct JobCensus
     static void take(const std::vector<Site>& sites, const std::shared_ptr<const Catalog>& catalog, QObject* context,
                      std::function<void(const JobCensus&)> done);
 
+    /// Those that have not ended, and if asked also each node's latest.
+    std::vector<JobOnNode> current(bool withLatest) const;
+
     /// By node, then oldest first.
     std::vector<JobOnNode> jobs;
     /// Of the nodes that could not be asked.

@@ -1,6 +1,7 @@
 #include "models/cluster/job_change.h"
 
 #include "models/cluster/site_change.h"
+
 #include <QRandomGenerator>
 
 namespace rackglass {

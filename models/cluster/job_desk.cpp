@@ -3,6 +3,8 @@
 #include "models/cluster/cluster.h"
 #include "models/cluster/server_desk.h"
 #include "models/core/format.h"
+#include "models/launch/job_report.h"
+#include "models/reports/run_report.h"
 #include "models/store/run_store.h"
 
 namespace rackglass {
@@ -13,7 +15,7 @@ JobDesk::JobDesk(Cluster& cluster)
         // Without their recipes, a failure could not be explained.
         for (const Run& run :
              runs && !m_cluster.servers().catalog().recipes.isEmpty() ? std::span(*runs) : std::span<const Run>())
-            watch(m_cluster.servers().siteOf(run.node), *run.job, false);
+            watch(m_cluster.siteOf(run.node), *run.job, false);
     })
 {
     m_announcing.setSingleShot(true);
@@ -42,7 +44,7 @@ qsizetype JobDesk::runningCount() const
 QString JobDesk::pollingOf(const QString& node, const Job& job) const
 {
     const RecipePointer recipe = m_cluster.servers().catalog().recipeOf(job.recipe);
-    const Node* polled = m_cluster.snapshot()->find(node);
+    const NodePointer polled = m_cluster.snapshot()->share(node);
     if (job.state != Job::State::Succeeded || !recipe->has(NamedCheck::Exporter) || !polled)
         return {};
     const ClusterConfig& config = m_cluster.config();
@@ -57,6 +59,17 @@ QString JobDesk::pollingOf(const QString& node, const Job& job) const
                ? u"It is read once the metrics server scrapes %1:%2"_s.arg(node, QString::number(port))
                : u"It is not being read yet. If that lasts, open port %2 in the firewall, or add %1:%2 to the targets"_s
                      .arg(node, QString::number(port));
+}
+
+JobDesk::Standing JobDesk::standingOf(const Run& run) const
+{
+    if (!run.job)
+        return {run.outcome > Run::Outcome::Succeeded ? Health::Warning : Health::Ok, nameOf(run.outcome), gistOf(run)};
+    const JobWatch* watch = find(run.job->attempt);
+    const Job& job = watch ? watch->job() : *run.job;
+    if (watch && !job.hasEnded() && !watch->problem().isEmpty())
+        return {Health::Warning, u"Unknown"_s, watch->problem()};
+    return {healthOf(job), stateInWords(job), job.result};
 }
 
 void JobDesk::follow(const Site& site, const Job& job)

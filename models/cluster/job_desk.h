@@ -23,6 +23,15 @@ public:
     /// For a job that has started an exporter: whether that is read, or what to do. Empty for any other.
     QString pollingOf(const QString& node, const Job& job) const;
 
+    struct Standing
+    {
+        Health health{};
+        QString outcome;
+        QString details;
+    };
+    /// Of any run; for a job that is being watched, as it is now.
+    Standing standingOf(const Run& run) const;
+
     /// For one that has just been started.
     void follow(const Site& site, const Job& job);
     void cancel(const QString& attempt);

@@ -3,6 +3,7 @@
 #include "models/cluster/job_change.h"
 #include "models/core/when_ready.h"
 #include "models/store/run_store.h"
+
 #include <QtConcurrentRun>
 
 namespace rackglass {
@@ -59,11 +60,12 @@ void JobWatch::take(const RemoteOutcome& outcome)
 
 void JobWatch::record()
 {
-
     whenReady(QtConcurrent::run(saveJobsEnd, m_site.store, m_job, m_log.lines() + QStringList(m_log.openLine())), this,
               [this](const Result<>& saved) {
                   m_problem = saved ? QString() : u"its end could not be recorded. "_s + saved.error();
                   m_isFinished = true;
+                  if (!saved)
+                      QTimer::singleShot(30s, this, &JobWatch::record);
                   Q_EMIT changed();
               });
 }

@@ -2,6 +2,7 @@
 
 #include "models/launch/job_listing.h"
 #include "models/launch/site.h"
+
 #include <QTimer>
 
 namespace rackglass {

@@ -1,13 +1,15 @@
 #include "models/cluster/launch_draft.h"
 
+#include "models/cluster/cluster.h"
+#include "models/cluster/server_desk.h"
 #include "models/core/text.h"
 #include "models/launch/preflight.h"
 
 namespace rackglass {
 
-LaunchDraft::LaunchDraft(ServerDesk& desk, QObject* parent)
+LaunchDraft::LaunchDraft(Cluster& cluster, QObject* parent)
     : QObject(parent)
-    , m_desk(desk)
+    , m_cluster(cluster)
 {
     m_pause.setSingleShot(true);
     m_pause.callOnTimeout(this, &LaunchDraft::checkAgain);
@@ -16,12 +18,13 @@ LaunchDraft::LaunchDraft(ServerDesk& desk, QObject* parent)
 void LaunchDraft::setInput(const Input& input)
 {
     m_node = input.node;
-    m_request = m_desk.catalog().request(input.recipe, input.values).transform([&input](LaunchRequest request) {
-        request.devices = input.devices;
-        request.replaces = input.replaces;
-        request.token = input.token.trimmed();
-        return request;
-    });
+    m_request =
+        m_cluster.servers().catalog().request(input.recipe, input.values).transform([&input](LaunchRequest request) {
+            request.devices = input.devices;
+            request.replaces = input.replaces;
+            request.token = input.token.trimmed();
+            return request;
+        });
     const QStringList subject{input.node,
                               input.recipe,
                               input.values.value(u"model"_s),
@@ -47,7 +50,7 @@ void LaunchDraft::checkAgain()
         return;
     m_facts.reset();
     m_reading = std::make_unique<QObject>();
-    gatherFacts(m_desk.siteOf(m_node), *m_request, 10min, m_reading.get(), [this](const LaunchFacts& facts) {
+    gatherFacts(m_cluster.siteOf(m_node), *m_request, 10min, m_reading.get(), [this](const LaunchFacts& facts) {
         m_facts = facts;
         replan();
     });

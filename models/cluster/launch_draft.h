@@ -1,8 +1,11 @@
 #pragma once
 
-#include "models/cluster/server_desk.h"
+#include "models/launch/launch_plan.h"
+#include "models/launch/site.h"
 
 namespace rackglass {
+
+class Cluster;
 
 /// A launch while it is being filled in. Each change is planned at once, and the node is read again only when needed.
 class LaunchDraft : public QObject
@@ -20,7 +23,7 @@ public:
         QString token;
     };
 
-    explicit LaunchDraft(ServerDesk& desk, QObject* parent = nullptr);
+    explicit LaunchDraft(Cluster& cluster, QObject* parent = nullptr);
 
     void setInput(const Input& input);
     /// Why it is incomplete, if it is.
@@ -35,7 +38,7 @@ Q_SIGNALS:
 private:
     void replan();
 
-    ServerDesk& m_desk;
+    Cluster& m_cluster;
     QString m_node;
     Result<LaunchRequest> m_request = failure({});
     /// What the facts depend on.

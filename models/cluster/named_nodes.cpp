@@ -28,10 +28,12 @@ Result<NamedNodes> NamedNodes::find(const QStringList& words, const QString& sav
     const auto names = nodeNamesIn(words.join(u' '));
     if (!names)
         return failure(names.error());
+    const bool namesUser = !names->filter(u"@"_s).isEmpty();
     NamedNodes found;
     for (const QString& name : *names) {
         // Where the cluster is given, its list is read only once.
-        const bool isListed = !found.m_nodes.empty() && !(savedName.isEmpty() && given.nodesFile.isEmpty())
+        const bool isListed = !namesUser && !found.m_nodes.empty()
+                              && !(savedName.isEmpty() && given.nodesFile.isEmpty())
                               && found.m_clusters.begin()->second.gateway->targetOf(name);
         const auto home =
             isListed ? NodeHome{found.m_nodes.front().config, name} : NodeHome::find(name, savedName, given);
@@ -87,10 +89,12 @@ Result<NamedNodes> NamedNodes::ofServer(const QString& node, const QString& save
 Result<> NamedNodes::add(const NodeHome& node)
 {
     const QString store = ClusterFiles::of(node.config).store;
-
     m_nodes.push_back(node);
-    if (m_clusters.contains(store))
-        return {};
+    if (const auto known = m_clusters.find(store); known != m_clusters.end())
+        return known->second.setup.config.ssh.user == node.config.ssh.user
+                   ? Result<>()
+                   : failure(u"%1 has another user than the nodes before it. Give one user to all of a cluster"_s.arg(
+                         node.node));
     return ClusterSetup::prepare(node.config).and_then([&](ClusterSetup setup) {
         return setup.useStore().transform([&] {
             auto gateway = setup.makeGateway();
@@ -158,11 +162,8 @@ std::vector<Site> NamedNodes::sites(bool polls, bool isAttended)
 std::vector<DiagnosisTarget> NamedNodes::targets(const QList<int>& indices, bool isAttended)
 {
     std::vector<DiagnosisTarget> targets;
-    for (const Site& site : sites(true, isAttended)) {
-        const NodePointer polled = site.polled();
-        targets.push_back({site.node, indices, site.polled, polled ? polled->labels.value(u"rack"_s) : QString(),
-                           site.gateway, site.store, site.permission});
-    }
+    for (const Site& site : sites(true, isAttended))
+        targets.push_back({site, indices});
     return targets;
 }
 

@@ -37,12 +37,16 @@ Run concluded(Run run, const RemoteOutcome& outcome)
 
 NodeChange NodeChange::drain(const QString& node, const SlurmNode& slurm, const QString& reason)
 {
-    return {node, u"Drain"_s, update(slurm, {u"State=DRAIN"_s, u"Reason="_s + printable(reason.trimmed(), 400)})};
+    return {.node = node,
+            .title = u"Drain"_s,
+            .commands = update(slurm, {u"State=DRAIN"_s, u"Reason="_s + printable(reason.trimmed(), 400)}),
+            .slurmName = slurm.name};
 }
 
 NodeChange NodeChange::resume(const QString& node, const SlurmNode& slurm)
 {
-    return {node, u"Resume"_s, update(slurm, {u"State=RESUME"_s})};
+    return {
+        .node = node, .title = u"Resume"_s, .commands = update(slurm, {u"State=RESUME"_s}), .slurmName = slurm.name};
 }
 
 QString drainReason(const Incident& incident)
@@ -114,7 +118,10 @@ void makeChange(Gateway& gateway, const QString& store, const NodeChange& change
                 QObject::disconnect(cancelling);
                 if (watcher.finished)
                     watcher.finished(outcome);
-                run->job&& outcome.mayHaveSucceeded() ? recorded(run) : end(concluded(*run, outcome));
+                if (run->job && outcome.mayHaveSucceeded())
+                    recorded(run);
+                else
+                    end(concluded(*run, outcome));
             },
             watcher.printed);
     });

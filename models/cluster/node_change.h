@@ -23,6 +23,8 @@ struct NodeChange
     QString harness;
     /// The job that it starts, whose end will conclude the run.
     std::optional<Job> job;
+    /// The node's name in Slurm, where that is known.
+    QString slurmName;
 };
 
 /// For one who follows a long change.

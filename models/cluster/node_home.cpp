@@ -20,20 +20,34 @@ bool isSameHost(const QString& a, const QString& b)
     return !a.isEmpty() && (a.compare(b, Qt::CaseInsensitive) == 0 || isShortFor(a, b) || isShortFor(b, a));
 }
 
-/// By its name, or by the host that it is polled or logged in to at. Empty if it is not there.
-Result<QString> nameIn(const ClusterConfig& config, const SshTarget& wanted, const QString& word)
+struct Match
+{
+    /// Empty if it is not there.
+    QString name;
+    /// It was given a domain or a port that the cluster does not have for it, so it may be another machine.
+    bool isDoubtful = false;
+};
+
+/// By its name, or by the host that it is polled or logged in to at.
+Result<Match> matchIn(const ClusterConfig& config, const SshTarget& wanted, const QString& word)
 {
     return knownNodes(config).transform([&](const Inventory& inventory) {
-        QString found;
+        Match found;
         for (const InventoryEntry& entry : inventory.entries) {
-            const auto login = config.ssh.targetFor(entry.name, entry.ssh);
-            const auto isIt = [&wanted](const QString& name) { return isSameHost(name, wanted.host); };
             if (entry.name == word)
-                return entry.name;
-            const bool isOnItsPort = wanted.port == 0 || !login || login->port == 0 || wanted.port == login->port;
-            if (found.isEmpty() && isOnItsPort
-                && std::ranges::any_of(std::array{entry.name, entry.ssh.host, login ? login->host : QString()}, isIt))
-                found = entry.name;
+                return Match{entry.name};
+            const SshTarget login = config.ssh.targetFor(entry.name, entry.ssh).value_or(SshTarget());
+            const std::array hosts{entry.name, entry.ssh.host, login.host};
+            const auto isIt = [&wanted](const QString& host) { return isSameHost(host, wanted.host); };
+            const auto isSurelyIt = [&](const QString& host) {
+                return isIt(host) && host.size() >= wanted.host.size();
+            };
+            const bool hasItsPort =
+                wanted.port == 0 || wanted.port == (login.port == 0 ? 22 : login.port)
+                || std::ranges::contains(entry.urls, wanted.port, [](const QUrl& url) { return url.port(); });
+            if ((found.name.isEmpty() || found.isDoubtful) && (hasItsPort || login.port == 0)
+                && std::ranges::any_of(hosts, isIt))
+                found = {entry.name, !hasItsPort || std::ranges::none_of(hosts, isSurelyIt)};
         }
         return found;
     });
@@ -61,11 +75,15 @@ Result<NodeHome> NodeHome::find(const QString& node, const QString& savedName, c
         // One that cannot be read may be the one that says read-only.
         const auto config = name.isEmpty() ? given : saved::loadCluster(name);
         const auto found = config.and_then(
-            [&](const ClusterConfig& each) { return nameIn(each, wanted.value_or(SshTarget()), node); });
+            [&](const ClusterConfig& each) { return matchIn(each, wanted.value_or(SshTarget()), node); });
         if (!found)
             return failure(found.error());
-        if (!found->isEmpty())
-            homes.push_back({config->overriddenBy(given), *found});
+        if (found->isDoubtful)
+            return failure(
+                u"%1 may or may not be %2 of %3. If it is, call it that; if not, list it in a file for --nodes"_s.arg(
+                    printable(node), found->name, config->title()));
+        if (!found->name.isEmpty())
+            homes.push_back({config->overriddenBy(given), found->name});
         else if (!isSearch && config->prometheus.isUsed() && wanted) // it has not been watched yet
             homes.push_back({config->overriddenBy(given), wanted->host});
     }
@@ -99,7 +117,8 @@ Result<> NodeHome::checkNotReadOnly(const QString& slurmName) const
         if (!other)
             return failure(other.error());
         for (const QString& alias : other->ssh.isReadOnly ? QStringList{node, slurmName} : QStringList()) {
-            if (nameIn(*other, SshTarget::parse(alias).value_or(SshTarget()), alias) != QString())
+            if (const auto found = matchIn(*other, SshTarget::parse(alias).value_or(SshTarget()), alias);
+                !found || !found->name.isEmpty())
                 return failure(u"it is a node of %1, which is read-only"_s.arg(name));
         }
     }
@@ -137,9 +156,7 @@ Result<> NodeHome::record(const NodeDiagnosis& diagnosis, Time now) const
                         .pciAddress = device.pciAddress};
         known.devices.push_back({.card = std::make_shared<Card>(card),
                                  .slot = device.index,
-                                 .cardKey = device.identity.isEmpty()
-                                                ? u"%1/%2"_s.arg(node, QString::number(device.index))
-                                                : device.identity});
+                                 .cardKey = cardKeyOf(node, device.index, device.identity)});
     }
     ledger.noteSshUse();
     ledger.merge(known, diagnosis, now);

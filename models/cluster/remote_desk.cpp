@@ -1,9 +1,11 @@
 #include "models/cluster/remote_desk.h"
 
 #include "models/cluster/cluster.h"
-#include "models/cluster/node_home.h"
 #include "models/core/text.h"
+#include "models/core/when_ready.h"
 #include "models/remote/terminal.h"
+
+#include <QtConcurrentRun>
 
 namespace rackglass {
 namespace {
@@ -83,20 +85,29 @@ Inspection RemoteDesk::merge(Inspection found)
 
 void RemoteDesk::change(const NodeChange& change, QObject* context, std::function<void(const Result<Run>&)> recorded)
 {
-    makeChange(m_cluster.gateway(), m_cluster.files().store, change, m_cluster.clock().now(), this,
-               [this, listener = QPointer(context), recorded = std::move(recorded)](const Result<Run>& run) {
-                   if (run && run->outcome == Run::Outcome::Succeeded)
-                       m_cluster.noteSshUse();
-                   Q_EMIT runsChanged();
-                   if (listener)
-                       recorded(run);
-               });
+    const auto note = [this, listener = QPointer(context), recorded = std::move(recorded)](const Result<Run>& run) {
+        if (run && run->outcome == Run::Outcome::Succeeded)
+            m_cluster.noteSshUse();
+        Q_EMIT runsChanged();
+        if (listener)
+            recorded(run);
+    };
+    const Site site = m_cluster.siteOf(change.node);
+    whenReady(QtConcurrent::run(site.permission, change.slurmName), this, [=, this](const Result<>& allowed) {
+        if (allowed)
+            makeChange(*site.gateway, site.store, change, site.clock->now(), this, note);
+        else
+            note(failure(allowed.error()));
+    });
 }
 
-Result<> RemoteDesk::openTerminal(const QString& node)
+QFuture<Result<>> RemoteDesk::openTerminal(const QString& node)
 {
-    return m_cluster.gateway().targetToChange(node).and_then(rackglass::openTerminal).transform([this] {
+    const auto target = m_cluster.gateway().targetToChange(node);
+    if (target)
         m_cluster.noteSshUse();
+    return QtConcurrent::run([target, permission = m_cluster.siteOf(node).permission] {
+        return permission({}).and_then([&target] { return target.and_then(rackglass::openTerminal); });
     });
 }
 
@@ -118,9 +129,7 @@ Result<> RemoteDesk::diagnose(const DiagnosisPlan& plan, const Selection::Cells&
             indices.clear();
         else if (indices.isEmpty())
             continue;
-        targets.push_back({node->name, indices, [this, name = node->name] { return m_cluster.snapshot()->share(name); },
-                           node->labels.value(u"rack"_s), &m_cluster.gateway(), m_cluster.files().store,
-                           std::bind_front(&NodeHome::checkNotReadOnly, NodeHome{m_cluster.config(), node->name})});
+        targets.push_back({m_cluster.siteOf(node->name), indices});
     }
     if (targets.empty())
         return failure(u"no device is selected"_s);

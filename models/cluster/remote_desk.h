@@ -5,6 +5,7 @@
 #include "models/inspection/inspection.h"
 
 #include <QElapsedTimer>
+#include <QFuture>
 
 #include <deque>
 
@@ -28,7 +29,7 @@ public:
 
     /// It goes on whatever page is shown. `recorded` is as for makeChange(), and is not called once `context` has gone.
     void change(const NodeChange& change, QObject* context, std::function<void(const Result<Run>&)> recorded);
-    Result<> openTerminal(const QString& node);
+    QFuture<Result<>> openTerminal(const QString& node);
 
     /// It goes on whatever page is shown. Fails where none can be run.
     Result<> diagnose(const DiagnosisPlan& plan, const Selection::Cells& cells);

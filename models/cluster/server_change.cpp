@@ -1,8 +1,8 @@
 #include "models/cluster/server_change.h"
 
+#include "models/cluster/site_change.h"
 #include "models/launch/visited_nodes.h"
 
-#include "models/cluster/site_change.h"
 #include <QRandomGenerator>
 #include <QThreadPool>
 

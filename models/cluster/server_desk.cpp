@@ -1,7 +1,6 @@
 #include "models/cluster/server_desk.h"
 
 #include "models/cluster/cluster.h"
-#include "models/cluster/node_home.h"
 #include "models/core/text.h"
 #include "models/launch/server_report.h"
 
@@ -86,19 +85,6 @@ void ServerDesk::take(Found found)
     }
 }
 
-Site ServerDesk::siteOf(const QString& node) const
-{
-    return {.node = node,
-            .gateway = &m_cluster.gateway(),
-            .store = m_cluster.files().store,
-            .cluster = m_cluster.config().name,
-            .tables = m_cluster.tables(),
-            .clock = &m_cluster.clock(),
-            .polled = [this, node] { return m_cluster.snapshot()->share(node); },
-            .incidents = [this] { return m_cluster.snapshot()->incidents; },
-            .permission = std::bind_front(&NodeHome::checkNotReadOnly, NodeHome{m_cluster.config(), node})};
-}
-
 std::pair<QString, QList<int>> ServerDesk::placeOf(const Selection::Cells& cells) const
 {
     const SnapshotPointer snapshot = m_cluster.snapshot();
@@ -119,7 +105,7 @@ std::vector<Site> ServerDesk::candidatesFor(const LaunchRequest& request) const
 {
     std::vector<Site> sites;
     for (const QString& node : NodeSearch::candidates(*m_cluster.snapshot(), request))
-        sites.push_back(siteOf(node));
+        sites.push_back(m_cluster.siteOf(node));
     return sites;
 }
 
@@ -127,7 +113,7 @@ ServerWatch& ServerDesk::watch(const QString& node, bool isAttended)
 {
     std::unique_ptr<ServerWatch>& watch = m_watches[node];
     if (!watch) {
-        watch = std::make_unique<ServerWatch>(siteOf(node), m_catalog, isAttended);
+        watch = std::make_unique<ServerWatch>(m_cluster.siteOf(node), m_catalog, isAttended);
         connect(watch.get(), &ServerWatch::changed, this, &ServerDesk::tidySoon);
     } else if (isAttended && !watch->problem().isEmpty()) {
         watch->refresh(true);
@@ -220,7 +206,7 @@ void ServerDesk::stop(const QString& node, const QString& id)
         m_launches.erase(launch);
     const auto found = m_watches.find(node);
     if (const Server* server = found == m_watches.end() ? nullptr : found->second->find(id)) {
-        stopServer(siteOf(node), server->record(), this, [this, node, id](const Result<>& stopped) {
+        stopServer(m_cluster.siteOf(node), server->record(), this, [this, node, id](const Result<>& stopped) {
             watch(node, false).refresh();
             if (!stopped)
                 Q_EMIT failed(u"%1 on %2 was not stopped: %3"_s.arg(id, node, stopped.error()));

@@ -46,7 +46,6 @@ public:
     const Catalog& catalog() const { return *m_catalog; }
     /// Reads the recipes and presets again, in the background.
     void reload();
-    Site siteOf(const QString& node) const;
     /// The node that a selection stands for, if it is one, and its devices if some were picked out. One cell is only
     /// how a node is pointed at.
     std::pair<QString, QList<int>> placeOf(const Selection::Cells& cells) const;

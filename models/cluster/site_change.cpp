@@ -2,6 +2,7 @@
 
 #include "models/core/text.h"
 #include "models/core/when_ready.h"
+
 #include <QtConcurrentRun>
 
 namespace rackglass {

@@ -1,7 +1,9 @@
 #include "models/core/clock.h"
+
 #include "models/core/text.h"
 
 #include <QRegularExpression>
+
 #include <ctime>
 
 namespace rackglass {

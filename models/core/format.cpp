@@ -85,6 +85,11 @@ QString length(Duration duration)
                      .trimmed();
 }
 
+QString dated(Time time)
+{
+    return localTime(time, u"d MMM HH:mm:ss t");
+}
+
 QString moment(Time time, Time now)
 {
     if (localTime(time, u"yyyy") != localTime(now, u"yyyy"))

@@ -23,6 +23,8 @@ QString age(Duration duration);
 QString length(Duration duration);
 /// In local time: "14:31:07" on the day of `now`, else "19 Dec 14:31".
 QString moment(Time time, Time now);
+/// With its date and zone, for text that is stored or sent.
+QString dated(Time time);
 /// In local time, by a QDateTime pattern.
 QString localTime(Time time, QStringView pattern);
 /// "2027-01-02T14:31:07.250Z".

@@ -7,9 +7,9 @@
 #include "models/core/names.h"
 #include "models/core/text.h"
 
-#include <nlohmann/json.hpp>
-
 #include <QMap>
+
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 template <>

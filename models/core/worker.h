@@ -2,9 +2,9 @@
 
 #include "models/core/worker_thread.h"
 
+#include <QCoreApplication>
 #include <QObject>
 
-#include <QCoreApplication>
 #include <functional>
 #include <memory>
 

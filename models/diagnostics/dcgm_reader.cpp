@@ -153,17 +153,20 @@ void readDcgm(const RemoteOutcome& outcome, const QMap<int, int>& numbers, NodeD
         for (const QJsonValue& test : listIn(category[u"tests"])) {
             const QString name = printable(test[u"name"].toString());
             Grade worst = Grade::Pass;
+            bool hasCulprit = false;
             for (const QJsonValue& result : listIn(test[u"results"])) {
                 const Check check = checkOf(name, result, isDeployment);
                 const QList<int> gpus = gpusOf(result, check);
                 place(check, gpus, numbers, diagnosis);
                 worst = std::max(worst, check.grade);
                 named.unite(isDeployment ? QSet<int>() : QSet(gpus.begin(), gpus.end()));
-                hasFailure |= result[u"status"] == u"Fail"_s;
+                hasCulprit |= result[u"status"] == u"Fail"_s;
             }
+            hasFailure |= hasCulprit;
             // It can fail, or be skipped, as a whole.
             if (const QJsonValue summary = test[u"test_summary"];
-                worst == Grade::Pass && summary.isObject() && summary[u"status"] != u"Pass"_s) {
+                summary.isObject() && summary[u"status"] != u"Pass"_s
+                && (worst == Grade::Pass || (!hasCulprit && summary[u"status"] == u"Fail"_s))) {
                 const Check check = checkOf(name, summary, isDeployment);
                 place(check, gpusOf(summary, check), numbers, diagnosis);
                 hasFailure |= summary[u"status"] == u"Fail"_s;
@@ -175,7 +178,8 @@ void readDcgm(const RemoteOutcome& outcome, const QMap<int, int>& numbers, NodeD
                                          : printable(QString::fromUtf8(output.left(2000)).simplified(), 400);
     const bool isBusy = outcome.status == 217 || outcome.status == 190;
     if (outcome.failure)
-        diagnosis.checks.push_back({u"Run"_s, Grade::NotTested, u"Interrupted: "_s + outcome.failure->message});
+        diagnosis.checks.push_back(
+            {checks::run.toString(), Grade::NotTested, u"Interrupted: "_s + outcome.failure->message});
     else if (!root[u"test_categories"].isArray() || !said.isEmpty() || (outcome.status != 0 && !hasFailure))
         diagnosis.checks.push_back(
             {u"DCGM"_s, isBusy ? Grade::NotTested : Grade::SetupProblem,

@@ -79,7 +79,7 @@ void judgeThrottling(DeviceDiagnosis& device)
     const auto count = std::ranges::count_if(device.samples, isHeldBack);
     if (count < 3)
         return;
-    const Throttle worst = std::ranges::max(device.samples, {}, &LoadSample::throttle).throttle;
+    const auto worst = std::ranges::max(device.samples, {}, &LoadSample::throttle).throttle;
     const QString cause = worst == Throttle::PowerBrake ? u"by the power brake"_s
                           : worst == Throttle::Hardware ? u"by the hardware"_s
                                                         : u"for heat"_s;
@@ -276,8 +276,10 @@ void compareLog(NodeDiagnosis& diagnosis, const KernelLog& log, LogCursor cursor
         if (device.isTaken)
             device.set(log.source.isEmpty()
                            ? Check{name, Grade::NotTested, u"It cannot be read: "_s + log.problem, true}
-                       : entry == entries.end() ? Check{name, Grade::Pass, u"Nothing new about it"_s, true}
-                                                : Check{name, gradeOf(*entry), entry->fault.summary, true});
+                       : entry != entries.end() ? Check{name, gradeOf(*entry), entry->fault.summary, true}
+                       : log.isPartial
+                           ? Check{name, Grade::NotTested, u"A storm of lines kept it from being read whole"_s, true}
+                           : Check{name, Grade::Pass, u"Nothing new about it"_s, true});
     }
     const auto ofSwitch =
         std::ranges::find(entries, FaultKind::Sxid, [](const LogEntry& entry) { return entry.fault.kind; });

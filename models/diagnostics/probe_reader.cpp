@@ -65,8 +65,9 @@ void readProbeLine(QByteArrayView line, NodeDiagnosis& diagnosis, Time now)
         device->peers.push_back({to->index, number(u"value"), number(u"peak"), text(u"way"),
                                  fromName<Grade>(text(u"verdict")).value_or(Grade::NotTested), text(u"text")});
     } else if (event == u"sample" && number(u"temperature_c")) {
-        device->samples.push_back({now, *number(u"temperature_c"), number(u"power_w"), number(u"clock_mhz"),
-                                   throttleIn(json[u"throttle_reasons"].toInt())});
+        device->samples.push_back(
+            {now, *number(u"temperature_c"), number(u"power_w"), number(u"clock_mhz"),
+             number(u"throttle_reasons").transform([](double bits) { return throttleIn(int(bits)); })});
         device->slowdownCelsius = number(u"slowdown_c");
         device->limitWatts = number(u"power_limit_w");
     }
@@ -81,7 +82,7 @@ void concludeProbe(const RemoteOutcome& outcome, NodeDiagnosis& diagnosis)
                                     format::dotted({u"The probe did not start"_s, printable(last)})});
     else if (!hasEnded)
         diagnosis.checks.push_back(
-            {u"Run"_s, Grade::NotTested,
+            {checks::run.toString(), Grade::NotTested,
              u"Interrupted: "_s + (outcome.failure ? outcome.failure->message : u"the probe was ended"_s)});
     for (DeviceDiagnosis& device : diagnosis.devices) {
         for (const auto& [name, title] : std::span(probeTests).first(probeTests.size() - 1)) {

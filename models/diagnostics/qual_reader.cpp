@@ -87,7 +87,8 @@ void readQual(const RemoteOutcome& outcome, NodeDiagnosis& diagnosis)
         diagnosis.level == Level::Quick ? QStringList{memoryTest} : QStringList{memoryTest, functionalTest};
     tests.removeIf([&outcome](const QString& name) { return outcome.sections(name).isEmpty(); });
     if (outcome.failure) {
-        diagnosis.checks.push_back({u"Run"_s, Grade::NotTested, u"Interrupted: "_s + outcome.failure->message});
+        diagnosis.checks.push_back(
+            {checks::run.toString(), Grade::NotTested, u"Interrupted: "_s + outcome.failure->message});
         tests = tests.mid(0, tests.size() - 1);
     } else if (tests.isEmpty()) {
         diagnosis.checks.push_back({checks::setup.toString(), Grade::SetupProblem,

@@ -64,7 +64,7 @@ std::optional<Check> obstacleOf(const DeviceFacts::Board& board, Tool tool, bool
         return Check{checks::presence.toString(), Grade::HardwareFault, u"The driver has lost it"_s};
     if (!isForTool(*board.device.card, tool))
         return refusal(Grade::NotTested, u"The tool (%1) is not for this model"_s.arg(inWords(tool)));
-    if (const QString user = userOf(board); !user.isEmpty() && !takesBusy)
+    if (const QString user = whyInUse(board); !user.isEmpty() && !takesBusy)
         return refusal(Grade::NotTested, user);
     // The probe looks for itself.
     if (!board.processes && tool != Tool::Probe && !takesBusy)

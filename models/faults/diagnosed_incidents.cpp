@@ -4,19 +4,6 @@
 namespace rackglass {
 namespace {
 
-const Device* deviceOf(const DeviceDiagnosis& tested, const Node& node)
-{
-    const auto found = std::ranges::find_if(node.devices, [&tested](const Device& device) {
-        const Card& card = *device.card;
-        if (!card.identity.isEmpty() && card.identity == card.uuid && !tested.identity.isEmpty())
-            return card.identity == tested.identity;
-        return card.pciAddress.isEmpty() || tested.pciAddress.isEmpty()
-                   ? device.index() == tested.index
-                   : pciDevice(card.pciAddress) == pciDevice(tested.pciAddress);
-    });
-    return found == node.devices.end() ? nullptr : &*found;
-}
-
 bool isFinding(const Check& check)
 {
     return check.grade == Grade::HardwareFault || check.grade == Grade::Warning;
@@ -82,7 +69,7 @@ void IncidentBook::merge(const Node& node, const NodeDiagnosis& diagnosis, Time 
     };
     std::vector<Check> unplaced = diagnosis.checks;
     for (const DeviceDiagnosis& tested : diagnosis.devices) {
-        if (const Device* device = deviceOf(tested, node)) {
+        if (const Device* device = tested.deviceIn(node)) {
             note(device, &tested, tested.checks);
             continue;
         }
@@ -97,9 +84,9 @@ IncidentId IncidentBook::diagnosedAt(const Node& node, const Device* device) con
     for (const IncidentId id : idsAt(node.name)) {
         const Incident& incident = *m_incidents.at(id);
         // A card that the driver had lost was known only by its place.
-        const bool isHere = device ? incident.cardKey == device->cardKey
-                                         || incident.cardKey == u"%1/%2"_s.arg(node.name, QString::number(device->slot))
-                                   : !incident.slot;
+        const bool isHere =
+            device ? incident.cardKey == device->cardKey || incident.cardKey == cardKeyOf(node.name, device->slot)
+                   : !incident.slot;
         if (const Symptom& first = incident.symptoms.front();
             isHere && first.fault.kind == FaultKind::Diagnostic && !first.endedAt)
             return id;
@@ -122,8 +109,9 @@ void IncidentBook::noteFinding(const Node& node, const Fault& fault, const Retes
     }
     const Symptom before = m_incidents.at(id)->symptoms.front();
     const auto isOfThisRun = [&retest](const Retest& each) { return each.run == retest.run; };
-    if (std::ranges::any_of(before.retests,
-                            [&](const Retest& each) { return isOfThisRun(each) && each.check == retest.check; }))
+    if (fault.severity <= before.fault.severity && std::ranges::any_of(before.retests, [&](const Retest& each) {
+            return isOfThisRun(each) && each.check == retest.check;
+        }))
         return;
     Incident& incident = edit(id, Weight::News);
     Symptom& symptom = incident.symptoms.front();

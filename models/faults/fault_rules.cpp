@@ -36,8 +36,7 @@ size_t digestOf(const NodeMemory& memory)
 
 QString keyOf(const Node& node, const Device& device)
 {
-    return device.card->identity.isEmpty() ? u"%1/%2"_s.arg(node.name, QString::number(device.slot))
-                                           : device.card->identity;
+    return cardKeyOf(node.name, device.slot, device.card->identity);
 }
 
 void noteResets(const DeviceCase& c, Time readBefore)

@@ -4,10 +4,10 @@
 #include "models/faults/limit_table.h"
 #include "models/faults/warmth.h"
 
+#include <QSet>
+
 #include <map>
 #include <unordered_map>
-
-#include <QSet>
 
 namespace rackglass {
 

@@ -25,7 +25,8 @@ Handling handlingOf(const Fault& fault, const Incident& incident, const QString&
     const auto isIt = [&](const Symptom& each) { return incident.isShared() || each.fault.isSameAs(fault); };
     const Symptom& symptom = *std::ranges::find_if(incident.symptoms, isIt);
     // Where another process keeps the book, or none does, it may not have heard of the latest event.
-    if (fault.count > incident.members.value(node, symptom.seen) || fault.severity > symptom.fault.severity)
+    if (fault.count > incident.members.value(node, symptom.seen) || fault.severity > symptom.fault.severity
+        || incident.hasSpreadTo(fault))
         return Handling::None;
     return incident.resolvedAt ? Handling::Resolved : incident.isAcknowledged ? Handling::Acknowledged : Handling::None;
 }
@@ -124,7 +125,7 @@ void IncidentBook::resolve(Incident& incident, const QString& why, Time now)
         return;
     incident.resolvedAt = now;
     incident.resolution = why;
-    incident.events.push_back({now, Event::Type::Cleared, {}, u"Resolved"_s, why});
+    incident.events.push_back({now, Event::Type::Cleared, {}, Event::resolved.toString(), why});
     edit(incident.id, Weight::News);
 }
 
@@ -156,12 +157,14 @@ Result<> IncidentBook::apply(const IncidentAction& action, const QString& author
     const QString by = u"by "_s + author;
     for (const IncidentId id : action.incidents) {
         Incident& incident = edit(id, Weight::Change);
-        if (action.type == Type::Acknowledge && !incident.resolvedAt && !std::exchange(incident.isAcknowledged, true))
-            incident.events.push_back({now, Event::Type::Action, {}, u"Acknowledged"_s, by});
-        else if (action.type == Type::Resolve)
+        if (action.type == Type::Acknowledge && incident.awaitsAcknowledging()) {
+            incident.isAcknowledged = true;
+            incident.events.push_back({now, Event::Type::Action, {}, Event::acknowledged.toString(), by});
+        } else if (action.type == Type::Resolve) {
             resolve(incident, by, now);
-        else if (action.type == Type::Reopen && incident.hasActiveSymptom())
+        } else if (action.type == Type::Reopen && incident.canBeReopened()) {
             reopen(incident, by, now);
+        }
         if (!text.isEmpty())
             incident.events.push_back({now, Event::Type::Note, {}, text, u"Note "_s + by});
     }
@@ -180,7 +183,8 @@ bool IncidentBook::isSilenced(const Incident& incident, Time now) const
     if (!incident.isShared() || m_silences.empty())
         return isSilenced(incident.node, incident.labels, incident.model, now);
     return std::ranges::all_of(incident.affected(), [&](const QString& member) {
-        return isSilenced(member, m_memberLabels.value(member, incident.labels), {}, now);
+        const auto [labels, model] = m_members.value(member, {incident.labels});
+        return isSilenced(member, labels, model, now);
     });
 }
 

@@ -130,8 +130,15 @@ private:
     QMultiHash<QString, IncidentId> m_idsByCard;
     std::vector<Newcomer> m_newcomers;
     std::vector<Silence> m_silences;
-    /// Of the members of shared incidents, for silences by label.
-    QHash<QString, Labels> m_memberLabels;
+    /// What a silence can name of a node in a shared incident.
+    struct Member
+    {
+        Labels labels;
+        QString model;
+
+        bool operator==(const Member&) const = default;
+    };
+    QHash<QString, Member> m_members;
     IncidentId m_highestId = 0;
     qint64 m_mark = 0;
     std::shared_ptr<const IncidentList> m_list;

@@ -14,15 +14,6 @@ constexpr Duration standsFor = 24h;
 
 } // namespace
 
-QString pciDevice(const QString& text)
-{
-    static const QRegularExpression address(uR"(([0-9A-Fa-f]{4,8}):([0-9A-Fa-f]{2}:[0-9A-Fa-f]{2})\b)"_s);
-    const auto found = address.match(text);
-    if (!found.hasMatch())
-        return {};
-    return u"%1:%2"_s.arg(found.captured(1).toUInt(nullptr, 16), 4, 16, QChar(u'0')).arg(found.captured(2).toLower());
-}
-
 Event LogEntry::asEvent() const
 {
     const QString times = fault.count > 1 ? u" × "_s + format::number(double(fault.count)) : QString();

@@ -63,7 +63,4 @@ struct KernelLog
     QHash<QString, QString> uuids;
 };
 
-/// The first PCI address in the text, less its function: "0000:3b:00", however it was spelt. Empty if there is none.
-QString pciDevice(const QString& text);
-
 } // namespace rackglass

@@ -36,7 +36,7 @@ Result<> LogCatalog::read(const QString& path)
             if (!rule.pattern.isValid())
                 throw std::invalid_argument(
                     u"\"match\": %1: %2"_s.arg(pattern, rule.pattern.errorString()).toStdString());
-            if (rule.kind != FaultKind::Xid && rule.kind < FaultKind::Sxid)
+            if (rule.kind != FaultKind::Xid && (rule.kind < FaultKind::Sxid || rule.kind > FaultKind::KernelLog))
                 throw std::invalid_argument(R"("kind" is one of xid, sxid, pcie_error, kernel_log)");
             if (!rule.resets && rule.kind != FaultKind::Xid
                 && (!rule.severity || rule.summary.isEmpty() || rule.action.isEmpty()))

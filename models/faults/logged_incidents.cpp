@@ -153,7 +153,7 @@ void IncidentBook::attach(IncidentId id, const LogEntry& entry, bool stands, Tim
     const Fault leadBefore = incident.lead();
     // Whoever acknowledged or resolved it after this happened has dealt with it, unless it is worse than they knew.
     const auto isHandling = [](const Event& event) {
-        return event.text == u"Acknowledged" || event.text == u"Resolved";
+        return event.type != Event::Type::Note && (event.text == Event::acknowledged || event.text == Event::resolved);
     };
     const auto handled = std::ranges::find_if(incident.events.rbegin(), incident.events.rend(), isHandling);
     const bool isAfterHandling = handled == incident.events.rend() || handled->time < fault.last;

@@ -42,23 +42,22 @@ void judgeExporters(const Node& node, FaultSheet& sheet)
     }
 }
 
-bool isBadReply(const QString& error)
+bool isBadReply(Outage outage)
 {
-    return error.startsWith(u"HTTP") || error.startsWith(u"the reply");
+    return outage == Outage::BadReply || outage == Outage::ServerError || outage == Outage::Credentials;
 }
 
-QString adviceForOutage(const QString& error)
+QString adviceForOutage(Outage outage)
 {
-    if (error.contains(u"HTTP 401") || error.contains(u"HTTP 403"))
-        return u"Check the credentials given for this cluster"_s;
-    if (error.contains(u"certificate") || error.contains(u"TLS") || error.contains(u"CA file"))
+    switch (outage) {
+    case Outage::Credentials: return u"Check the credentials given for this cluster"_s;
+    case Outage::Tls:
         return u"Check the exporter's certificate, and the CA and client certificate given for this cluster"_s;
-    if (error.contains(u"host name") || error.contains(u"name lookup"))
-        return u"Check the node's name and this machine's name service"_s;
-    if (error.startsWith(u"HTTP 5"))
-        return u"Read the exporter's log on the node"_s;
-    if (isBadReply(error))
-        return u"Check that the target is the exporter's port and path"_s;
+    case Outage::NameUnknown: return u"Check the node's name and this machine's name service"_s;
+    case Outage::ServerError: return u"Read the exporter's log on the node"_s;
+    case Outage::BadReply: return u"Check that the target is the exporter's port and path"_s;
+    case Outage::NoAnswer: break;
+    }
     return u"Check that the node is up and its exporter is running"_s;
 }
 
@@ -165,8 +164,8 @@ void judgeNode(const Node& node, const ThresholdValues& thresholds, NodeMemory& 
             [](const Fault& fault) { return fault.kind == FaultKind::NodeDown || fault.kind == FaultKind::NoDevices; });
     } else if (node.state == NodeState::Down) {
         sheet.raise(FaultKind::NodeDown, Severity::Critical,
-                    (isBadReply(node.error) ? u"Bad reply: "_s : u"No answer: "_s) + node.error,
-                    node.exporters.empty() || node.exporters.front().advice.isEmpty() ? adviceForOutage(node.error)
+                    (isBadReply(node.outage) ? Fault::badReply.toString() + u": "_s : u"No answer: "_s) + node.error,
+                    node.exporters.empty() || node.exporters.front().advice.isEmpty() ? adviceForOutage(node.outage)
                                                                                       : node.exporters.front().advice);
     } else if (node.state == NodeState::NoDevices && memory.cards.empty() && !thresholds[Threshold::ExpectedDevices]) {
         sheet.raise(

@@ -47,13 +47,21 @@ void IncidentBook::followMember(IncidentId id, const Node& node, Time now)
     if (seen == 0 || node.state == NodeState::Pending
         || (canSpread(before.lead().kind) && node.devices.empty() && node.state != NodeState::Up))
         return;
-    if (std::exchange(m_memberLabels[node.name], node.labels) != node.labels)
-        m_haveSilencesChanged |= !m_silences.empty();
 
     const Fault* fault = nullptr;
-    for (const Fault& each : node.faults)
-        fault = isPartOf(before, each) && (!fault || each.count > fault->count) ? &each : fault;
-    if (fault && fault->count <= seen) {
+    bool hasSpread = false;
+    for (const Fault& each : node.faults) {
+        if (!isPartOf(before, each))
+            continue;
+        fault = !fault || each.count > fault->count ? &each : fault;
+        hasSpread |= before.hasSpreadTo(each);
+    }
+    const Device* device = fault ? node.deviceAt(fault->slot) : nullptr;
+    if (const Member member{node.labels, device ? device->card->model : QString()};
+        std::exchange(m_members[node.name], member) != member)
+        m_haveSilencesChanged |= !m_silences.empty();
+
+    if (fault && fault->count <= seen && !hasSpread) {
         if (!fault->group.isEmpty() && fault->last > before.last()) {
             Fault& shared = edit(id, Weight::Wording).symptoms.front().fault;
             shared.summary = fault->summary;
@@ -82,14 +90,15 @@ void IncidentBook::join(IncidentId id, const Newcomer& newcomer, Time now)
     Incident& incident = edit(id, Weight::News);
     Symptom& symptom = incident.symptoms.front();
     if (fault.summary != symptom.fault.summary && fault.group.isEmpty())
-        symptom.worstSummary = symptom.fault.summary = titleOf(fault.kind);
+        symptom.worstSummary = symptom.fault.summary =
+            fault.isBadReply() && symptom.fault.isBadReply() ? Fault::badReply.toString() : titleOf(fault.kind);
     symptom.endedAt.reset();
     symptom.fault.last = now;
     qint64& seen = incident.members[node];
     symptom.fault.count += seen == 0 ? 1 : 0;
     seen = std::max(seen, newcomer.alone.symptoms.front().seen);
     incident.labels = commonTo(incident.labels, newcomer.alone.labels);
-    m_memberLabels[node] = newcomer.alone.labels;
+    m_members[node] = {newcomer.alone.labels, newcomer.alone.model};
     m_idsByNode[node].insert(id);
     reopen(incident, node + u" has joined it"_s, now);
 }

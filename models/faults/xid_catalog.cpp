@@ -3,6 +3,7 @@
 #include "models/core/json.h"
 
 #include <QFile>
+
 #include <map>
 
 namespace rackglass {

@@ -163,12 +163,12 @@ Details describeDevice(const Node& node, const Device& device, Time now)
     return details;
 }
 
-Details describeNode(const Node& node, Time now)
+Details describeNode(const Node& node, Time now, const ServedDevices& served)
 {
     Summary summary;
     QMap<QString, int> models;
     for (const Device& device : node.devices) {
-        summary.addDevice(node, device);
+        summary.addDevice(node, device, served.value(node.name).contains(device.slot));
         ++models[device.card->model];
     }
     QStringList makeUp;
@@ -225,10 +225,10 @@ QString ageOf(const Fault& fault, Time now)
     return dotted({fault.handling == Handling::None ? QString() : nameOf(fault.handling), age});
 }
 
-Details describePlace(const Node& node, std::optional<int> slot, Time now)
+Details describePlace(const Node& node, std::optional<int> slot, Time now, const ServedDevices& served)
 {
-    const Device* device = slot ? node.deviceAt(*slot) : nullptr;
-    return device ? describeDevice(node, *device, now) : describeNode(node, now);
+    const Device* device = node.deviceAt(slot);
+    return device ? describeDevice(node, *device, now) : describeNode(node, now, served);
 }
 
 void addServers(Details& details, const ServedDevices& served)
@@ -240,7 +240,8 @@ void addServers(Details& details, const ServedDevices& served)
         details.readings.push_back({u"Serves"_s, text});
 }
 
-std::optional<Details> describeSelection(const Selection::Cells& cells, const Snapshot& snapshot, Time now)
+std::optional<Details> describeSelection(const Selection::Cells& cells, const Snapshot& snapshot, Time now,
+                                         const ServedDevices& served)
 {
     if (cells.isEmpty())
         return std::nullopt;
@@ -255,7 +256,7 @@ std::optional<Details> describeSelection(const Selection::Cells& cells, const Sn
         last.node = node.get();
         for (const Device& device : node->devices) {
             if ((*selected)[device.slot]) {
-                summary.addDevice(*node, device);
+                summary.addDevice(*node, device, served.value(node->name).contains(device.slot));
                 last.device = &device;
             }
         }
@@ -270,7 +271,7 @@ std::optional<Details> describeSelection(const Selection::Cells& cells, const Sn
     if (summary.nodes == 1 && summary.devices == 1 && last.device)
         return describeDevice(*last.node, *last.device, now);
     if (summary.nodes == 1 && (summary.devices == 0 || size_t(summary.devices) == last.node->devices.size()))
-        return describeNode(*last.node, now);
+        return describeNode(*last.node, now, served);
 
     Details details{.title = format::count(summary.devices, u"device"),
                     .subtitle =

@@ -35,10 +35,11 @@ QString inWords(DeviceState state);
 QString ageOf(const Fault& fault, Time now);
 
 /// The device in that slot, or the node if there is none.
-Details describePlace(const Node& node, std::optional<int> slot, Time now);
+Details describePlace(const Node& node, std::optional<int> slot, Time now, const ServedDevices& served = {});
 /// Adds which servers hold its device, or those of its node.
 void addServers(Details& details, const ServedDevices& served);
 /// None if nothing that is selected exists.
-std::optional<Details> describeSelection(const Selection::Cells& cells, const Snapshot& snapshot, Time now);
+std::optional<Details> describeSelection(const Selection::Cells& cells, const Snapshot& snapshot, Time now,
+                                         const ServedDevices& served = {});
 
 } // namespace rackglass

@@ -55,6 +55,15 @@ inline QString loadKeyOf(const QString& node, int index, const QString& identity
     return identity.isEmpty() ? node + u'#' + QString::number(index) : identity;
 }
 
+/// By which the store knows a card. Without an identity it goes by its place.
+inline QString cardKeyOf(const QString& node, int slot, const QString& identity = {})
+{
+    return identity.isEmpty() ? node + u'/' + QString::number(slot) : identity;
+}
+
+/// The first PCI address in the text, less its function: "0000:3b:00", however it was spelt. Empty if there is none.
+QString pciDevice(const QString& text);
+
 /// A MIG instance or a compute partition.
 struct Slice
 {

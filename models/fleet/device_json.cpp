@@ -38,4 +38,12 @@ Json deviceJson(const Device& device)
     return json;
 }
 
+Json labelsJson(const Labels& labels)
+{
+    Json json = Json::object();
+    for (const auto [key, value] : labels.asKeyValueRange())
+        json[key.toStdString()] = value;
+    return json;
+}
+
 } // namespace rackglass

@@ -2,6 +2,7 @@
 
 #include "models/core/json.h"
 #include "models/fleet/device.h"
+#include "models/fleet/node.h"
 
 namespace rackglass {
 
@@ -9,5 +10,7 @@ namespace rackglass {
 Json numberOrNull(std::optional<double> value);
 /// As `check` and `inspect` print it.
 Json deviceJson(const Device& device);
+
+Json labelsJson(const Labels& labels);
 
 } // namespace rackglass

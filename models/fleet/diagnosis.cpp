@@ -32,6 +32,18 @@ const Check* DeviceDiagnosis::check(QStringView name) const
     return found == checks.end() ? nullptr : &*found;
 }
 
+const Device* DeviceDiagnosis::deviceIn(const Node& node) const
+{
+    const auto found = std::ranges::find_if(node.devices, [this](const Device& device) {
+        const Card& card = *device.card;
+        if (!card.identity.isEmpty() && card.identity == card.uuid && !identity.isEmpty())
+            return card.identity == identity;
+        return card.pciAddress.isEmpty() || pciAddress.isEmpty() ? device.index() == index
+                                                                 : pciDevice(card.pciAddress) == pciDevice(pciAddress);
+    });
+    return found == node.devices.end() ? nullptr : &*found;
+}
+
 const Figure* DeviceDiagnosis::figure(QStringView name) const
 {
     const auto found = std::ranges::find(figures, name, &Figure::name);
@@ -112,7 +124,7 @@ QString inWords(Tool tool)
 
 QString inWords(const Check& verdict)
 {
-    const bool isOfOneTest = !verdict.name.isEmpty() && verdict.name != u"Run" && verdict.name != checks::setup;
+    const bool isOfOneTest = !verdict.name.isEmpty() && verdict.name != checks::run && verdict.name != checks::setup;
     return isOfOneTest ? verdict.name + u": "_s + verdict.text : verdict.text;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/fleet/device.h"
+#include "models/fleet/node.h"
 
 namespace rackglass {
 
@@ -45,6 +45,8 @@ struct DiagnosisPlan
 };
 
 namespace checks {
+/// The run as a whole.
+inline constexpr QStringView run = u"Run";
 inline constexpr QStringView setup = u"Setup";
 inline constexpr QStringView memory = u"Memory";
 inline constexpr QStringView compute = u"Compute";
@@ -97,7 +99,7 @@ struct LoadSample
     double celsius = 0;
     std::optional<double> watts;
     std::optional<double> clockMhz;
-    Throttle throttle{};
+    std::optional<Throttle> throttle;
 };
 
 struct DeviceDiagnosis
@@ -106,6 +108,8 @@ struct DeviceDiagnosis
     void set(Check check);
     const Check* check(QStringView name) const;
     const Figure* figure(QStringView name) const;
+    /// The same card as that node has it now, when its index may be another. Null if it is not there.
+    const Device* deviceIn(const Node& node) const;
 
     int index = 0;
     QString uuid;

@@ -21,6 +21,14 @@ std::vector<DiagnosisRow> DiagnosisRow::of(std::span<const NodeDiagnosis* const>
     return rows;
 }
 
+Subject DiagnosisRow::subjectIn(const Snapshot& snapshot) const
+{
+    const Node* node = snapshot.find(diagnosis->node);
+    const auto tested = std::ranges::find(diagnosis->devices, index, &DeviceDiagnosis::index);
+    const Device* device = node && tested != diagnosis->devices.end() ? tested->deviceIn(*node) : nullptr;
+    return {diagnosis->node, device ? std::optional(device->slot) : std::nullopt};
+}
+
 QString DiagnosisRow::text() const
 {
     const auto device = std::ranges::find(diagnosis->devices, index, &DeviceDiagnosis::index);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/fleet/diagnosis.h"
+#include "models/fleet/dossier.h"
 
 #include <span>
 
@@ -13,6 +14,8 @@ struct DiagnosisRow
     static std::vector<DiagnosisRow> of(std::span<const NodeDiagnosis* const> diagnoses);
 
     QString text() const;
+    /// Its card, or else its node.
+    Subject subjectIn(const Snapshot& snapshot) const;
 
     const NodeDiagnosis* diagnosis = nullptr;
     std::optional<int> index;

@@ -1,6 +1,7 @@
 #include "models/fleet/dossier.h"
 
 #include "models/core/format.h"
+
 #include <bit>
 
 namespace rackglass {
@@ -53,7 +54,7 @@ Dossier::Verdict verdictWithoutIncident(const Node* node, std::optional<int> slo
 {
     if (!node)
         return {.headline = u"No longer in this cluster"_s};
-    const Device* device = slot ? node->deviceAt(*slot) : nullptr;
+    const Device* device = node->deviceAt(slot);
     if (slot && !device)
         return {.headline = u"There is no device in this slot"_s};
     for (const Fault& fault : node->faults) {
@@ -94,7 +95,7 @@ std::vector<Event> wholeStoryOf(const Dossier& dossier)
         const Fault& lead = incident->lead();
         const QString about = lead.kind == FaultKind::Xid ? u"Xid %1"_s.arg(lead.code.value_or(0)) : titleOf(lead.kind);
         for (Event event : storyOf(*incident)) {
-            const bool saysLittle = event.type == Event::Type::Action || event.text == u"Resolved";
+            const bool saysLittle = event.type == Event::Type::Action || event.text == Event::resolved;
             event.detail = format::dotted({isOwn || incident->isShared() ? QString() : incident->place(),
                                            saysLittle ? about : QString(), event.detail});
             story.push_back(std::move(event));
@@ -221,11 +222,13 @@ Dossier Dossier::of(const Snapshot& snapshot, const Subject& subject, Time now, 
     static const IncidentList none;
     const IncidentList& list = snapshot.incidents ? *snapshot.incidents : none;
     const Node* node = snapshot.find(subject.node);
-    const Device* device = node && subject.slot ? node->deviceAt(*subject.slot) : nullptr;
+    const Device* device = node ? node->deviceAt(subject.slot) : nullptr;
     Dossier dossier{.subject = subject, .title = subject.node, .cardKey = device ? device->cardKey : QString()};
     if (const IncidentPointer& asked = subject.incident; asked && asked->slot && asked->cardKey != dossier.cardKey) {
+        const bool isGone = device || !node || node->showsAllItHas();
         dossier.title = asked->place();
-        dossier.subtitle = format::dotted({asked->model, asked->uuid, u"no longer in this slot"_s});
+        dossier.subtitle =
+            format::dotted({asked->model, asked->uuid, isGone ? u"no longer in this slot"_s : QString()});
         dossier.cardKey = asked->cardKey;
         dossier.identity = {{u"Model"_s, asked->model}, {u"UUID"_s, asked->uuid}};
     } else if (subject.node.isEmpty() && asked) {

@@ -124,6 +124,9 @@ using IncidentId = qint64;
 /// Something wrong with a node or one of its devices, now.
 struct Fault
 {
+    /// Begins the summary of a node that is down though something answers. It is stored.
+    static constexpr QStringView badReply = u"Bad reply";
+
     FaultKind kind{};
     Severity severity{};
     QString summary;
@@ -146,6 +149,7 @@ struct Fault
     IncidentId incident = 0;
     Handling handling = Handling::None;
 
+    bool isBadReply() const { return kind == FaultKind::NodeDown && summary.startsWith(badReply); }
     bool isSameAs(const Fault& other) const { return kind == other.kind && code == other.code && slot == other.slot; }
 };
 

@@ -202,6 +202,27 @@ CellState stateOfCell(DeviceState state, bool hasValue)
     return CellState::Vanished;
 }
 
+QString FleetView::whyNoFindings() const
+{
+    if (total.nodes == 0)
+        return {};
+    if (const int hidden = total.alarms() + total.count(Severity::Notice))
+        return u"The filter hides %1 from this list."_s.arg(format::number(hidden));
+    if (!snapshot->caveat.isEmpty())
+        return u"Faults may be missing. %1"_s.arg(snapshot->caveat);
+    if (snapshot->isPast && total.devices == 0)
+        return u"Nothing was recorded at this time."_s;
+    if (total.nodesPending > 0)
+        return u"Waiting for %1…"_s.arg(format::count(total.nodesPending, u"node"));
+    if (total.unknown > 0)
+        return u"No fault is known, but there is no present reading from %1."_s.arg(
+            format::count(total.unknown, u"device"));
+    if (total.nodesUp < total.nodes)
+        return u"No fault is known, but there is no present reading from %1."_s.arg(
+            format::count(total.nodes - total.nodesUp, u"node"));
+    return u"No faults on %1."_s.arg(format::count(total.devices, u"device"));
+}
+
 QString Finding::summary() const
 {
     if (incident && incident->isShared())

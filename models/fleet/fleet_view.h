@@ -32,6 +32,16 @@ CellState stateOfCell(DeviceState state, bool hasValue);
 
 struct Cell
 {
+    /// Of cells that share a pixel, whether this is the one to show.
+    bool outranks(const Cell& other) const
+    {
+        const auto rank = [](const Cell& each) {
+            return std::tuple(std::max(each.health, Health::Unknown), each.state,
+                              each.state == CellState::Value ? each.value : 0);
+        };
+        return rank(*this) > rank(other);
+    }
+
     /// The last one for a stale cell; NaN where there is none.
     float value = std::numeric_limits<float>::quiet_NaN();
     CellState state = CellState::NoSlot;
@@ -87,6 +97,8 @@ struct FleetView
         return std::span(cells).subspan(size_t(rows[row].firstCell), size_t(groups[rows[row].group].columns));
     }
     std::optional<int> rowOf(const QString& nodeName) const;
+    /// What to say in place of an empty list of findings. It is an all-clear only if all has been heard of.
+    QString whyNoFindings() const;
     /// What ages are counted up to.
     Time nowBy(const Clock& clock) const { return snapshot->isPast ? snapshot->time : clock.now(); }
 

@@ -111,6 +111,8 @@ public:
     virtual Duration restFor(Duration /*length*/) const { return 0s; }
     /// Those that it has readings of, if it can tell. Some may have left the fleet.
     virtual QStringList nodes() const { return {}; }
+    /// Those that it has readings of, and cannot read.
+    virtual QStringList unreadableNodes() const { return {}; }
     /// Why a recent scan may have left something out; empty if none has.
     virtual QString caveat() const { return {}; }
 };

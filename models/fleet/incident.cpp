@@ -171,7 +171,7 @@ QString timesInWords(int times)
 QString adviceFor(const Incident& incident, int times)
 {
     const Fault& lead = incident.lead();
-    if (incident.isShared() && lead.kind == FaultKind::NodeDown && !lead.summary.startsWith(u"Bad reply"))
+    if (incident.isShared() && lead.kind == FaultKind::NodeDown && !lead.isBadReply())
         return u"Check what they share first: power, a switch, or a change rolled out to them"_s;
     if (incident.isShared() && canSpread(lead.kind))
         return u"Check what they share first: "_s

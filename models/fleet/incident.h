@@ -4,6 +4,7 @@
 #include "models/fleet/scope.h"
 
 #include <QMultiHash>
+
 #include <span>
 
 namespace rackglass {
@@ -39,6 +40,10 @@ struct Symptom
 /// A line in an incident's timeline.
 struct Event
 {
+    /// Texts that are stored, and looked for.
+    static constexpr QStringView acknowledged = u"Acknowledged";
+    static constexpr QStringView resolved = u"Resolved";
+
     enum class Type : quint8 { Fault, Cleared, Log, Action, Note };
 
     bool isFault() const { return type == Type::Fault || type == Type::Log; }
@@ -103,6 +108,13 @@ struct Incident
 
     bool isShared() const { return !members.isEmpty(); }
     bool hasActiveSymptom() const;
+    bool awaitsAcknowledging() const { return !resolvedAt && !isAcknowledged; }
+    /// That fault is of a device that had none when this shared one was resolved.
+    bool hasSpreadTo(const Fault& fault) const
+    {
+        return isShared() && fault.slot && resolvedAt && fault.since > *resolvedAt;
+    }
+    bool canBeReopened() const { return !awaitsAcknowledging() && hasActiveSymptom(); }
     /// The fault that it is known by: the worst that lasts, or else the worst that it had.
     const Fault& lead() const;
     Severity severity() const { return lead().severity; }

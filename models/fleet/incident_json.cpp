@@ -1,6 +1,7 @@
 #include "models/fleet/incident_json.h"
 
 #include "models/core/format.h"
+#include "models/fleet/device_json.h"
 
 namespace rackglass {
 
@@ -17,9 +18,6 @@ Json incidentJson(const Incident& incident, const IncidentList& list)
 {
     const Fault& lead = incident.lead();
     const int times = list.timesOf(incident);
-    Json labels = Json::object();
-    for (const auto [key, value] : incident.labels.asKeyValueRange())
-        labels[key.toStdString()] = value;
     Json symptoms = Json::array();
     for (const Symptom& symptom : incident.symptoms) {
         const Fault& fault = symptom.fault;
@@ -47,7 +45,7 @@ Json incidentJson(const Incident& incident, const IncidentList& list)
             {"action", adviceFor(incident, times)},
             {"state", incident.handling()},
             {"nodes", listOf(incident.nodes())},
-            {"labels", std::move(labels)},
+            {"labels", labelsJson(incident.labels)},
             {"count", incident.count()},
             {"first_seen", format::iso(incident.first())},
             {"last_seen", format::iso(incident.last())},

@@ -1,6 +1,7 @@
 #include "models/fleet/incident_table.h"
 
 #include "models/core/format.h"
+
 #include <QRegularExpression>
 
 namespace rackglass {

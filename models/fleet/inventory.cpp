@@ -6,7 +6,8 @@
 
 #include <QHash>
 #include <QRegularExpression>
-#include <QSet>
+
+#include <unordered_map>
 
 namespace rackglass {
 namespace {
@@ -125,10 +126,9 @@ private:
             }
             const QString node = name.isEmpty() ? target->url.host() : name;
             const QString polled = target->isBare ? target->url.host() : target->url.toString();
-            const QString owner = m_nodeAt.value(polled);
-            // Its devices would be counted twice, and one of the two nodes would look well without being asked.
-            if (!owner.isEmpty() && owner != node) {
-                reject(address + query, u"%1 and %2 both have this address"_s.arg(owner, node));
+            const auto isNew = claim(polled, node);
+            if (!isNew) {
+                reject(address + query, isNew.error());
                 continue;
             }
             InventoryEntry& entry = entryNamed(node);
@@ -136,9 +136,8 @@ private:
             entry.labels.insert(labels);
             addNaming(entry.ssh, naming,
                       target->isBare || !isLoopback(target->url.host()) ? target->url.host() : QString());
-            if (!owner.isEmpty())
+            if (!*isNew)
                 continue;
-            m_nodeAt.insert(polled, node);
             if (target->isBare)
                 entry.bareHosts << target->url.host();
             else
@@ -155,7 +154,7 @@ private:
             return failure(address.contains(u"://") ? u"over SSH a target is [user@]host[:port], not a URL"_s
                            : login                  ? u"a jump host goes in --via"_s
                                                     : login.error());
-        // So that a list that was written for exporters serves here too.
+        // So that a list that was written for exporters serves here too. AMD's 5000 is left out: sshd may be there.
         if (QList{9100, 9400, 9835, 41611}.contains(login->port))
             login->port = 0;
         naming.host = login->host;
@@ -164,15 +163,29 @@ private:
         const QString node = !name.isEmpty()    ? name
                              : login->port == 0 ? login->host
                                                 : SshTarget{login->host, {}, login->port}.title();
-        return m_ssh.targetFor(node, naming).transform([&](const SshTarget& target) {
+        const auto target = m_ssh.targetFor(node, naming);
+        if (!target)
+            return failure(target.error());
+        const SshTarget machine{target->host.toLower(), {}, target->port == 0 ? 22 : target->port, target->jumps};
+        return claim(machine.toText(), node).transform([&](bool /*isNew*/) {
             InventoryEntry& entry = entryNamed(node);
             QUrl url(u"ssh://host"_s);
-            url.setHost(target.host);
-            url.setPort(target.port == 0 ? -1 : target.port);
+            url.setHost(target->host);
+            url.setPort(target->port == 0 ? -1 : target->port);
             entry.urls = {url};
             entry.labels.insert(labels);
             addNaming(entry.ssh, naming, login->host);
         });
+    }
+
+    /// Whether the address is new. Under a second name its devices would be counted twice, and one of the two nodes
+    /// would look well without being asked.
+    Result<bool> claim(const QString& address, const QString& node)
+    {
+        const auto [owner, isNew] = m_nodeAt.try_emplace(address, node);
+        if (owner->second != node)
+            return failure(u"%1 and %2 both have this address"_s.arg(owner->second, node));
+        return isNew;
     }
 
     InventoryEntry& entryNamed(const QString& name)
@@ -201,8 +214,8 @@ private:
     double m_targets = 0;
     Inventory m_inventory;
     QHash<QString, size_t> m_positions;
-    /// By bare host or URL.
-    QHash<QString, QString> m_nodeAt;
+    /// By bare host, URL or login.
+    std::unordered_map<QString, QString> m_nodeAt;
 };
 
 } // namespace

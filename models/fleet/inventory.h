@@ -2,9 +2,9 @@
 
 #include "models/core/result.h"
 #include "models/fleet/node.h"
+#include "models/fleet/node_list.h"
 #include "models/fleet/ssh_settings.h"
 
-#include "models/fleet/node_list.h"
 #include <QHash>
 #include <QUrl>
 

@@ -2,8 +2,10 @@
 
 #include "models/core/clock.h"
 #include "models/core/names.h"
+
 #include <QMap>
 #include <QStringList>
+
 #include <optional>
 #include <vector>
 

@@ -1,4 +1,5 @@
 #include "models/fleet/live_view.h"
+
 #include "models/fleet/rewind.h"
 
 #include <QtConcurrentRun>

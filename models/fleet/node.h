@@ -1,8 +1,10 @@
 #pragma once
 
 #include "models/fleet/device.h"
+#include "models/fleet/outage.h"
 
 #include <QMap>
+
 #include <span>
 
 namespace rackglass {
@@ -72,6 +74,7 @@ struct ExporterStatus
     int port = 0;
     ExporterState state{};
     QString error;
+    Outage outage{};
     /// Empty unless the source knows what to do about that.
     QString advice;
     int badLines = 0;
@@ -124,6 +127,7 @@ struct Node
     Time since;
     /// Why it is not up.
     QString error;
+    Outage outage{};
     /// It stands for a target that could not be understood, and is never polled.
     bool isBadTarget = false;
     /// In order of slot.

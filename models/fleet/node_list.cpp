@@ -2,6 +2,7 @@
 
 #include "models/core/text.h"
 #include "models/fleet/host_range.h"
+
 #include <QRegularExpression>
 
 namespace rackglass {

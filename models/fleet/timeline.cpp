@@ -59,7 +59,7 @@ Result<Timeline> Timeline::build(const FleetView& view, TimeSpan span, QSize mos
         for (int column = from; cell.state != CellState::NoSlot && column <= std::max(std::min(until, reach), from);
              ++column) {
             Spot& spot = timeline.spots[(line * size_t(timeline.columns)) + size_t(column)];
-            if (spot.place < 0 || Spot{cell}.outranks(spot))
+            if (spot.place < 0 || cell.outranks(spot.cell))
                 spot = {cell, place};
         }
     };

@@ -4,6 +4,7 @@
 #include "models/fleet/plot.h"
 
 #include <QSize>
+
 #include <atomic>
 
 namespace rackglass {
@@ -16,15 +17,6 @@ struct Timeline
         Cell cell;
         /// Which of `places` has that value.
         int place = -1;
-
-        bool outranks(const Spot& other) const
-        {
-            const auto rank = [](const Cell& each) {
-                return std::tuple(std::max(each.health, Health::Unknown), each.state,
-                                  each.state == CellState::Value ? each.value : 0);
-            };
-            return rank(cell) > rank(other.cell);
-        }
     };
 
     struct Label

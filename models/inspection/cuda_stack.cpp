@@ -1,6 +1,7 @@
 #include "models/inspection/cuda_stack.h"
 
 #include "models/core/text.h"
+
 #include <span>
 
 namespace rackglass {
@@ -43,9 +44,8 @@ const SystemFacts::Program* presentOf(const Toolkits& toolkits, const SystemFact
 
 void chooseCompiler(CudaStack& stack, const SystemFacts& system, const CudaTable::Ubuntu* ubuntu)
 {
-    // nvcc needs g++, and gcc can be there without it.
     const auto fits = [&stack](const SystemFacts::Program& each) { return each.version.majorVersion() <= stack.gcc; };
-    const auto& compilers = system.otherCompilers;
+    const auto& compilers = system.compilers;
     auto present =
         std::ranges::find_if(compilers, [&](const auto& each) { return fits(each) && each.version == system.gcc; });
     if (present == compilers.end())
@@ -77,7 +77,10 @@ Result<CudaStack> CudaStack::choose(const SystemFacts& system, const DeviceFacts
     CudaStack stack{.oldest = serving.front().version};
     const int present = Version::fromString(devices.driver(Vendor::Nvidia)).majorVersion();
     if (wish.driver > 0 ? wish.driver != present : present == 0 || devices.cuda < stack.oldest) {
-        stack.newDriver = wish.driver > 0 ? wish.driver : std::max(table.usualDriver, branchOf(serving.front()));
+        stack.newDriver =
+            wish.driver > 0
+                ? wish.driver
+                : std::max({table.usualDriver, ubuntu ? ubuntu->usualDriver : 0, branchOf(serving.front())});
         // The GPUs that CUDA has dropped are also those that the open modules do not drive.
         const bool isOld =
             std::ranges::any_of(capabilities, [](const auto* capability) { return !capability->last.isNull(); });

@@ -41,6 +41,7 @@ Result<CudaTable> CudaTable::load(const QString& userFile)
                 .required("version", ubuntu.version)
                 .required("first_toolkit", first)
                 .required("gcc", ubuntu.gcc)
+                .optional("usual_driver", ubuntu.usualDriver)
                 .finish();
             ubuntu.firstToolkit = versionFrom(first);
         }

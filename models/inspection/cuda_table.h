@@ -43,6 +43,8 @@ struct CudaTable
         /// The oldest in NVIDIA's repository for it.
         Version firstToolkit;
         int gcc = 0;
+        /// In place of the table's, if that is older.
+        int usualDriver = 0;
     };
 
     /// `userFile`, if that exists, in place of the built-in table.

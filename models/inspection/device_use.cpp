@@ -7,7 +7,7 @@
 
 namespace rackglass {
 
-QString userOf(const DeviceFacts::Board& board)
+QString whyInUse(const DeviceFacts::Board& board)
 {
     const Card& card = *board.device.card;
     if (board.processes && !board.processes->empty()) {

@@ -3,6 +3,7 @@
 #include "models/core/text.h"
 #include "models/core/when_ready.h"
 #include "models/inspection/device_reader.h"
+#include "models/inspection/device_use.h"
 #include "models/inspection/log_reader.h"
 #include "models/telemetry/slot_map.h"
 
@@ -55,6 +56,8 @@ private:
                  + (m_request.isWhole ? remoteScript(u"device_use"_s) + remoteScript(u"dcgm"_s) : QString()),
              &Inspector::finish, [](Inspection& found, const RemoteOutcome& outcome, const Tables& tables, Time now) {
                  found.devices = readDevices(outcome, found.system.value_or(SystemFacts()), tables, now);
+                 if (outcome.failure && found.system)
+                     found.error = u"reading its devices: "_s + found.devices->error;
                  for (const DeviceFacts::Board& board : found.devices->boards)
                      found.log->uuids.insert(pciDevice(board.device.card->pciAddress), board.device.card->uuid);
                  if (found.system)
@@ -134,7 +137,7 @@ void inspect(Gateway& gateway, std::shared_ptr<const Tables> tables, const Clock
 
 QString Inspection::anotherMachine()
 {
-    return u"SSH leads to a machine with other devices than this node's, so its log was not merged. Check its SSH name"_s;
+    return anotherMachineInWords() + u". Its log was not merged"_s;
 }
 
 void Inspection::addSchedulersOf(const Node& known)

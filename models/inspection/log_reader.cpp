@@ -59,7 +59,7 @@ KernelLog readKernelLog(const RemoteOutcome& outcome, const Tables& tables, Time
     KernelLog log{.source = isJournal ? u"journal"_s : u"dmesg"_s,
                   .boot = QString(clocks[2]).remove(u'-'),
                   .bootedAt = now - seconds(clocks[1])};
-    QStringList records = outcome.section(log.source).split(u'\n', Qt::SkipEmptyParts);
+    QStringList records = outcome.lines(log.source);
     log.isPartial = records.size() >= mostLogLines;
     log.isPartial |= records.removeAll(u"more"_s) > 0;
 

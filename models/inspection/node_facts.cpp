@@ -64,7 +64,7 @@ SystemFacts SystemFacts::of(const RemoteOutcome& outcome)
                       .kernel = printable(outcome.section(u"kernel"_s)),
                       .toolkits = programsIn(outcome.sections(u"toolkit"_s), uR"(release (\d+\.\d+))"),
                       .gcc = Version::fromString(outcome.section(u"gcc"_s)),
-                      .otherCompilers = programsIn(outcome.sections(u"compiler"_s), uR"(\n(\d[\d.]*))"),
+                      .compilers = programsIn(outcome.sections(u"compiler"_s), uR"(\n(\d[\d.]*))"),
                       .hooks = linesOf(outcome.section(u"hooks"_s)),
                       .fabricManager = captured(outcome.section(u"fabric-manager"_s), uR"((\d+\.[\d.]+))"),
                       .fabricManagerRuns = !outcome.sections(u"fabric-manager-runs"_s).isEmpty(),
@@ -80,6 +80,7 @@ SystemFacts SystemFacts::of(const RemoteOutcome& outcome)
         if ((isGpu || match.captured(2) == u"1DA3") && !line.contains(u"DRIVER=vfio"))
             facts.accelerators.push_back(
                 {isGpu ? Vendor::Nvidia : Vendor::Intel, match.captured(3).toInt(nullptr, 16)});
+        facts.hasBoundDriver |= line.contains(u"DRIVER=nvidia ") || line.contains(u"DRIVER=habanalabs ");
     }
     // It is a ConnectX. A virtual machine whose host runs the fabric has at most their virtual functions.
     const bool hasBridge = outcome.section(u"pci"_s).contains(QRegularExpression(u"PCI_ID=15B3:(?!101E)"_s));
@@ -107,6 +108,12 @@ QString DeviceFacts::driver(std::optional<Vendor> vendor) const
             return card.driver;
     }
     return {};
+}
+
+Version DeviceFacts::gaudiRelease() const
+{
+    const Version release = Version::fromString(driver(Vendor::Intel));
+    return release.isNull() ? Version::fromString(gaudiSoftware) : release;
 }
 
 std::optional<Vendor> vendorOf(const SystemFacts& system, const DeviceFacts& devices)

@@ -37,7 +37,7 @@ struct SystemFacts
     /// The first is the one that a build would use.
     std::vector<Program> toolkits;
     Version gcc;
-    std::vector<Program> otherCompilers;
+    std::vector<Program> compilers;
     /// Each with its version.
     QStringList runtimes;
     QStringList dockerRuntimes;
@@ -51,6 +51,8 @@ struct SystemFacts
     /// A whole HGX B200 or B300, whose switches are not on the PCI bus.
     bool hasNvlink5 = false;
     std::vector<Accelerator> accelerators;
+    /// Its vendor's driver holds one of them.
+    bool hasBoundDriver = false;
     std::vector<Host::Disk> disks;
     /// None without scontrol.
     std::optional<Result<SlurmNode>> slurm;
@@ -84,6 +86,8 @@ struct DeviceFacts
 
     /// Of the first device of that vendor, or of any.
     QString driver(std::optional<Vendor> vendor = {}) const;
+    /// By the driver, or else by the tool.
+    Version gaudiRelease() const;
 
     std::vector<Board> boards;
     std::vector<Fault> faults;

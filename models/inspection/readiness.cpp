@@ -30,7 +30,7 @@ public:
     void judge()
     {
         if (m_models.isEmpty()) {
-            if (m_devices.boards.empty() && !m_devices.isDriverBroken
+            if (m_devices.boards.empty() && !m_devices.isDriverBroken && !m_system.hasBoundDriver
                 && vendorOf(m_system, m_devices) == Vendor::Nvidia)
                 adviseToolkit();
             return;
@@ -100,7 +100,7 @@ private:
     {
         const int gcc = m_system.gcc.majorVersion();
         if (m_system.gcc.isNull())
-            add(NotReady, u"Compiler", u"GCC is not installed, and nvcc needs it"_s);
+            add(NotReady, u"Compiler", u"g++ is not installed, and nvcc needs it"_s);
         else if (!toolkit)
             add(Unknown, u"Compiler", u"CUDA %1 is not in the table"_s.arg(cuda.toString()));
         else if (gcc <= toolkit->gcc)
@@ -178,6 +178,17 @@ private:
     QMap<QString, QString> m_models;
 };
 
+void judgeCount(const SystemFacts& system, const DeviceFacts& devices, Readiness& result)
+{
+    const auto vendor = vendorOf(system, devices);
+    const auto onBus = std::ranges::count(system.accelerators, vendor, &SystemFacts::Accelerator::vendor);
+    // A container or a job's cgroup hides devices too, so this is no verdict.
+    if (std::ssize(devices.boards) < onBus)
+        result.checks.push_back(
+            {Doubtful, u"Devices"_s,
+             u"The driver shows %1 of the %2 on its PCI bus"_s.arg(devices.boards.size()).arg(onBus)});
+}
+
 void judgeFabric(const SystemFacts& system, const QString& driver, Readiness& result)
 {
     if (!system.hasNvswitch || driver.isEmpty())
@@ -185,9 +196,10 @@ void judgeFabric(const SystemFacts& system, const QString& driver, Readiness& re
     const auto add = [&result](Readiness::Level level, const QString& text) {
         result.checks.push_back({level, u"NVSwitch"_s, text});
     };
+    const bool hasOwnVersions = Version::fromString(driver).majorVersion() >= 620;
     if (system.fabricManagerRuns) {
         add(Ready, u"Fabric Manager is running"_s);
-    } else if (!system.fabricManager.isEmpty() && system.fabricManager != driver) {
+    } else if (!hasOwnVersions && !system.fabricManager.isEmpty() && system.fabricManager != driver) {
         add(NotReady,
             u"Fabric Manager is %1, and must be the driver's version, %2"_s.arg(system.fabricManager, driver));
     } else {
@@ -247,7 +259,8 @@ Readiness Readiness::of(const SystemFacts& system, const DeviceFacts& devices, c
 {
     Readiness result;
     CudaCase(system, devices, table, result).judge();
-    if (devices.isDriverBroken)
+    const bool isUnlisted = devices.boards.empty() && system.hasBoundDriver;
+    if (devices.isDriverBroken || isUnlisted)
         result.checks.push_back({NotReady, u"Driver"_s, devices.error});
     else if (devices.boards.empty() && !system.accelerators.empty())
         result.checks.push_back({NotReady, u"Driver"_s,
@@ -255,6 +268,8 @@ Readiness Readiness::of(const SystemFacts& system, const DeviceFacts& devices, c
                                      format::count(std::ssize(system.accelerators), u"device"))});
     if (std::ranges::any_of(devices.boards, [](const DeviceFacts::Board& each) { return each.device.isLost; }))
         result.checks.push_back({NotReady, u"Devices"_s, u"The driver has lost a GPU"_s});
+    else if (!devices.boards.empty())
+        judgeCount(system, devices, result);
     judgeFabric(system, devices.driver(Vendor::Nvidia), result);
     judgeGaudi(devices, result);
     result.jobs = jobsFor(system, devices, result);

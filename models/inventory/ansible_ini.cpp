@@ -2,6 +2,7 @@
 
 #include "models/core/text.h"
 #include "models/inventory/ansible_inventory.h"
+
 #include <QRegularExpression>
 
 namespace rackglass {

@@ -3,6 +3,7 @@
 #include "models/core/format.h"
 #include "models/core/text.h"
 #include "models/fleet/inventory.h"
+
 #include <QRegularExpression>
 
 namespace rackglass {

@@ -5,6 +5,7 @@
 #include "models/inventory/ansible_ini.h"
 #include "models/inventory/table_list.h"
 #include "models/inventory/yaml_list.h"
+
 #include <QRegularExpression>
 #include <QUrl>
 
@@ -21,7 +22,8 @@ constexpr qsizetype longestLine = 2'000'000;
 NodeList tamed(NodeList list)
 {
     static const QRegularExpression secret(
-        u"pass(?!ive|through)|(^|_)pwd?($|_)|secret|token|cred|community|key($|_)"_s);
+        u"pass(?!ive|through)|pwd|pw(?![a-z])|secret|token|cred|community|keys?(?![a-z])"_s,
+        QRegularExpression::CaseInsensitiveOption);
     QHash<QString, QSet<QString>> hostsByName;
     for (const ListedTargets& each : list) {
         const QString& target = each.patterns.front();

@@ -1,7 +1,9 @@
 #include "models/inventory/table_list.h"
 
 #include "models/core/text.h"
+
 #include <QRegularExpression>
+
 #include <csv.h>
 
 namespace rackglass {
@@ -98,6 +100,19 @@ struct Heading
     bool isSure = false;
 };
 
+/// By pattern, since QUrl takes no range.
+Result<QString> withPort(const QString& address, const QString& port)
+{
+    static const QRegularExpression bareIpv6(uR"(\A[0-9a-fA-F.]*(:[0-9a-fA-F.]*){2,}\z)"_s);
+    if (address.contains(bareIpv6))
+        return u"[%1]:%2"_s.arg(address, port);
+    static const QRegularExpression form(uR"(\A((?:\w+://)?[^/?]*?)(?::(\d+))?([/?].*)?\z)"_s);
+    const auto parts = form.match(address);
+    if (const QString own = parts.captured(2); !own.isEmpty() && own != port)
+        return failure(u"this row has two ports, %1 and %2"_s.arg(own, port));
+    return parts.captured(1) + u':' + port + parts.captured(3);
+}
+
 ListedTargets targetsIn(const TableRow& row, const Heading& heading)
 {
     static const QRegularExpression network(uR"((?<=[\da-fA-F])/\d{1,3}\z)"_s);
@@ -134,7 +149,10 @@ ListedTargets targetsIn(const TableRow& row, const Heading& heading)
     // A low one is a switch's, or that of SSH.
     if (port.toDouble() >= 1024) {
         labels.remove(u"port"_s);
-        address = (address.count(u':') > 1 && !address.startsWith(u'[') ? u"[%1]:%2"_s : u"%1:%2"_s).arg(address, port);
+        const auto whole = withPort(address, port);
+        if (!whole)
+            return {row.line, {address}, {}, whole.error()};
+        address = *whole;
     }
     return {row.line, {address}, labels};
 }

@@ -3,7 +3,9 @@
 #include "models/core/format.h"
 #include "models/core/text.h"
 #include "models/inventory/ansible_inventory.h"
+
 #include <QRegularExpression>
+
 #include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
@@ -30,7 +32,7 @@ public:
             }
             YAML::Node targets;
             Labels labels;
-            for (const auto& [key, value] : entriesOf(group)) {
+            for (const auto& [key, value, line] : entriesOf(group)) {
                 if (key.toLower() == u"targets")
                     targets.reset(value);
                 else if (key.toLower() == u"labels")
@@ -46,11 +48,11 @@ public:
 
     Result<NodeList> readAnsible(const YAML::Node& document)
     {
-        for (const auto& [name, group] : entriesOf(document)) {
+        for (const auto& [name, group, line] : entriesOf(document)) {
             // As `ansible-inventory --list` has them.
-            for (const auto& [host, variables] :
+            for (const auto& [host, variables, hostLine] :
                  name == u"_meta" && group.IsMap() ? entriesOf(group["hostvars"]) : Entries())
-                m_inventory.addHosts(u"all"_s, host, scalarsOf(variables), lineOf(variables));
+                m_inventory.addHosts(u"all"_s, host, scalarsOf(variables), hostLine);
             if (name != u"_meta")
                 readGroup(name, group, 0);
         }
@@ -58,7 +60,13 @@ public:
     }
 
 private:
-    using Entries = std::vector<std::pair<QString, YAML::Node>>;
+    struct Entry
+    {
+        QString key;
+        YAML::Node value;
+        int line = 0;
+    };
+    using Entries = std::vector<Entry>;
 
     static int lineOf(const YAML::Node& node) { return node.Mark().line + 1; }
 
@@ -87,9 +95,10 @@ private:
             refuse(node, node.IsScalar() ? u"names with colons after them are expected here"_s
                                          : u"it is nested too deeply"_s);
         for (const auto& each : node) {
-            const QString key = textOf(node.IsMap() ? each.first : YAML::Node(each));
+            const YAML::Node name = node.IsMap() ? each.first : YAML::Node(each);
+            const QString key = textOf(name);
             if (!node.IsMap() || key != u"<<") {
-                entries.emplace_back(key, node.IsMap() ? each.second : YAML::Node(each));
+                entries.emplace_back(key, node.IsMap() ? each.second : name, lineOf(name));
                 continue;
             }
             Entries merged;
@@ -106,7 +115,7 @@ private:
     Labels scalarsOf(const YAML::Node& node)
     {
         Labels scalars;
-        for (const auto& [key, value] : entriesOf(node)) {
+        for (const auto& [key, value, line] : entriesOf(node)) {
             // So `ansible-inventory` writes what a plugin has found.
             const YAML::Node text = value.IsMap() ? value["__ansible_unsafe"] : value;
             if (node.IsMap() && text.IsDefined() && text.IsScalar())
@@ -136,16 +145,16 @@ private:
     {
         if (depth > deepestGroup)
             refuse(group, u"its groups are nested more than %1 deep"_s.arg(deepestGroup));
-        for (const auto& [key, value] : entriesOf(group)) {
+        for (const auto& [key, value, line] : entriesOf(group)) {
             if (key == u"vars") {
                 m_inventory.addVariables(name, scalarsOf(value));
             } else if (key == u"hosts" && value.IsScalar()) {
                 m_inventory.addHosts(name, textOf(value), {}, lineOf(value));
             } else if (key == u"hosts" || key == u"children") {
-                for (const auto& [member, details] : entriesOf(value))
-                    key == u"hosts" ? m_inventory.addHosts(name, member, value.IsMap() ? scalarsOf(details) : Labels(),
-                                                           lineOf(value))
-                                    : readChild(name, member, value.IsMap() ? details : YAML::Node(), depth);
+                for (const auto& [member, details, memberLine] : entriesOf(value))
+                    key == u"hosts"
+                        ? m_inventory.addHosts(name, member, value.IsMap() ? scalarsOf(details) : Labels(), memberLine)
+                        : readChild(name, member, value.IsMap() ? details : YAML::Node(), depth);
             } else {
                 refuse(group, u"the Ansible group %1 has \"hosts\", \"children\" and \"vars\", not \"%2\""_s.arg(
                                   printable(name, 40), printable(key, 40)));
@@ -180,7 +189,10 @@ Result<NodeList> yamlList(const QString& text)
     } catch (const YAML::DeepRecursion&) {
         return failure(u"it is nested too deeply"_s);
     } catch (const YAML::Exception& error) {
-        const QString why = printable(error.msg);
+        const bool hasTab =
+            error.mark.line >= 0
+            && text.section(u'\n', error.mark.line, error.mark.line).contains(QRegularExpression(u"^ *\t"_s));
+        const QString why = hasTab ? u"YAML is indented with spaces, not tabs"_s : printable(error.msg);
         return failure(error.mark.is_null() ? why : u"line %1: %2"_s.arg(QString::number(error.mark.line + 1), why));
     }
 }

@@ -67,7 +67,7 @@ public:
             const bool isWished = m_wanted == 0;
             return {Hardware::Cpu,
                     {},
-                    {{isWished ? Level::Pass : Level::Warning, subject(),
+                    {{isWished ? CheckLevel::Pass : CheckLevel::Warning, subject(),
                       isWished ? u"None: it runs on the CPU"_s : u"The node shows none, so it runs on the CPU"_s}}};
         }
         if (m_suitable.empty())
@@ -76,8 +76,6 @@ public:
     }
 
 private:
-    using Level = LaunchCheck::Level;
-
     static QString subject() { return u"Devices"_s; }
 
     /// With made-up ones, so that the commands can still be shown.
@@ -93,7 +91,7 @@ private:
                                   : QString();
         DeviceChoice choice{m_recipe.vendors.front(),
                             {},
-                            {{Level::Failure, subject(), text, u"Choose another node or recipe"_s + onCpu}}};
+                            {{CheckLevel::Failure, subject(), text, u"Choose another node or recipe"_s + onCpu}}};
         if (others.empty() && m_recipe.vendors.front() != Hardware::Cpu)
             choice.checks.back().remedy = {
                 driverJobFor(vendorOf(m_facts.job.system, m_facts.devices).value_or(Vendor(m_recipe.vendors.front())))};
@@ -146,7 +144,7 @@ private:
                 && server.record.holds(device.index(), device.card->identity))
                 return u"Serves %1 for %2"_s.arg(server.record.id, server.record.owner);
         }
-        if (QString user = userOf(board); !user.isEmpty())
+        if (QString user = whyInUse(board); !user.isEmpty())
             return user;
         for (const Device& polled : devicesOf(m_facts.polled)) {
             if (!polled.slices.empty() && isChosen(device, m_facts.polled.get(), polled.index()))
@@ -169,7 +167,7 @@ private:
                 boards.push_back(*found);
                 continue;
             }
-            m_checks.push_back({Level::Failure, subject(),
+            m_checks.push_back({CheckLevel::Failure, subject(),
                                 u"The node has no #%1 for %2"_s.arg(QString::number(index), m_recipe.title),
                                 u"It has "_s + indicesOf(m_suitable)});
             boards.push_back({.device = {.card = std::make_shared<Card>(
@@ -219,7 +217,7 @@ private:
     Boards picked()
     {
         std::optional<Boards> best;
-        Level bestLevel = Level::Failure;
+        CheckLevel bestLevel = CheckLevel::Failure;
         for (int count = 1; count <= std::ssize(m_suitable); ++count) {
             const bool splitsHeads = m_recipe.has(NamedCheck::Heads);
             // The vocabulary and the other layers are split too, and are made for powers of two.
@@ -231,10 +229,10 @@ private:
                                                        || (std::has_single_bit(size_t(count))
                                                            && m_facts.model.shape.whyIndivisible(count).isEmpty())));
             const auto set = isCandidate ? freeSet(count) : std::nullopt;
-            const Level level = set && weighsMemory() ? memoryOn(*set).level : Level::Pass;
-            if (set && (level < bestLevel || bestLevel == Level::Failure))
+            const CheckLevel level = set && weighsMemory() ? memoryOn(*set).level : CheckLevel::Pass;
+            if (set && (level < bestLevel || bestLevel == CheckLevel::Failure))
                 std::tie(best, bestLevel) = std::pair(set, level);
-            if (bestLevel <= Level::Unknown)
+            if (bestLevel <= CheckLevel::Unknown)
                 break;
         }
         return best ? *best : nearestMiss(std::max(m_wanted.value_or(1), 1));
@@ -249,7 +247,7 @@ private:
         const QString fewer = m_counter && free > 0 ? u", or lower "_s + m_counter->name : QString();
         if (free < count)
             m_checks.push_back(
-                {Level::Failure, subject(),
+                {CheckLevel::Failure, subject(),
                  u"It needs %1, and %2 of the node's %3 are free"_s.arg(count).arg(free).arg(boards.size()),
                  u"Choose another node"_s + fewer});
         boards.resize(std::min(boards.size(), size_t(count)));
@@ -263,17 +261,18 @@ private:
             byReason[whyNot(board)].push_back(board);
         byReason.remove({});
         for (const auto [reason, those] : byReason.asKeyValueRange())
-            m_checks.push_back({Level::Failure, subject(), indicesOf(those) + u": "_s + reason,
+            m_checks.push_back({CheckLevel::Failure, subject(), indicesOf(those) + u": "_s + reason,
                                 m_request.devices.isEmpty() ? QString() : u"Choose others, or let them be picked"_s});
         if (const QString doubt = doubtAbout(m_facts.slurm, m_facts.polled.get()); !doubt.isEmpty())
-            m_checks.push_back({Level::Failure, subject(), doubt, u"Choose another node"_s});
+            m_checks.push_back({CheckLevel::Failure, subject(), doubt, u"Choose another node"_s});
         for (const IncidentPointer& incident : m_facts.incidents) {
             if (!incident->slot && incident->severity() > Severity::Notice)
-                m_checks.push_back({incident->severity() == Severity::Critical ? Level::Failure : Level::Warning,
-                                    u"Node"_s, incident->lead().summary, incident->lead().action});
+                m_checks.push_back(
+                    {incident->severity() == Severity::Critical ? CheckLevel::Failure : CheckLevel::Warning, u"Node"_s,
+                     incident->lead().summary, incident->lead().action});
         }
         if (m_wanted && (m_request.devices.isEmpty() ? m_wanted == 0 : *m_wanted != m_request.devices.size()))
-            m_checks.push_back({Level::Failure, subject(),
+            m_checks.push_back({CheckLevel::Failure, subject(),
                                 u"%1 is %2, but it would get %3"_s.arg(m_counter->name, QString::number(*m_wanted),
                                                                        format::count(std::ssize(boards), u"device")),
                                 u"Leave it empty"_s});
@@ -285,19 +284,19 @@ private:
         const Card& card = *boards.front().device.card;
         judgeEach(boards);
         if (card.vendor == Vendor::Intel && !isGaudiSet(boards))
-            m_checks.push_back({Level::Failure, subject(), indicesOf(boards) + u" is no set that Gaudi supports"_s,
+            m_checks.push_back({CheckLevel::Failure, subject(), indicesOf(boards) + u" is no set that Gaudi supports"_s,
                                 u"Use one card, all eight, or the modules 0-1, 2-3, 4-5, 6-7, 0-3 or 4-7"_s});
         if (std::ranges::any_of(boards, [&card](const auto& board) {
                 return !board.device.card->model.isEmpty() && !card.model.isEmpty()
                        && board.device.card->model != card.model;
             }))
-            m_checks.push_back({Level::Warning, subject(), indicesOf(boards) + u" are of different models"_s,
+            m_checks.push_back({CheckLevel::Warning, subject(), indicesOf(boards) + u" are of different models"_s,
                                 u"Choose ones that are alike"_s});
         if (m_checks.empty())
             m_checks.push_back(
-                {Level::Pass, subject(), u"%1, %2: free and without faults"_s.arg(indicesOf(boards), card.model)});
+                {CheckLevel::Pass, subject(), u"%1, %2: free and without faults"_s.arg(indicesOf(boards), card.model)});
         if (m_facts.slurm && *m_facts.slurm && !(*m_facts.slurm)->isDrained())
-            m_checks.push_back({Level::Warning, u"Slurm"_s,
+            m_checks.push_back({CheckLevel::Warning, u"Slurm"_s,
                                 u"It does not know of this launch, and may give its devices to a job"_s,
                                 u"Drain the node, or reserve it"_s});
 
@@ -306,11 +305,11 @@ private:
             const ModelShape& shape = m_facts.model.shape;
             const QString why = shape.whyIndivisible(count);
             m_checks.push_back(
-                shape.heads == 0 ? LaunchCheck{Level::Unknown, u"Heads"_s, u"The model's config is not known"_s}
-                : why.isEmpty()
-                    ? LaunchCheck{Level::Pass, u"Heads"_s, u"%1 divide among %2 devices"_s.arg(shape.heads).arg(count)}
-                    : LaunchCheck{Level::Failure, u"Heads"_s, why,
-                                  u"Use a number of devices that divides them, or let it be picked"_s});
+                shape.heads == 0 ? LaunchCheck{CheckLevel::Unknown, u"Heads"_s, u"The model's config is not known"_s}
+                : why.isEmpty()  ? LaunchCheck{CheckLevel::Pass, u"Heads"_s,
+                                               u"%1 divide among %2 devices"_s.arg(shape.heads).arg(count)}
+                                 : LaunchCheck{CheckLevel::Failure, u"Heads"_s, why,
+                                               u"Use a number of devices that divides them, or let it be picked"_s});
         }
         if (weighsMemory())
             m_checks.push_back(memoryOn(boards));

@@ -7,6 +7,7 @@
 #include "models/inspection/readiness.h"
 #include "models/launch/device_access.h"
 #include "models/launch/runtime_choice.h"
+
 #include <QDir>
 
 namespace rackglass {
@@ -42,14 +43,12 @@ public:
                 (this->*check)();
         }
         if (const QStringList& lacking = m_facts.job.lacking; !lacking.isEmpty())
-            add({Level::Failure, u"Tools"_s, u"The node lacks "_s + printable(lacking.join(u", ")),
+            add({CheckLevel::Failure, u"Tools"_s, u"The node lacks "_s + printable(lacking.join(u", ")),
                  u"Have that installed"_s});
         return m_found;
     }
 
 private:
-    using Level = LaunchCheck::Level;
-
     void add(const LaunchCheck& check) { m_found.checks.push_back(check); }
     void set(QStringView name, const QString& value) { m_found.variables.insert(name.toString(), value); }
     void setFlag(QStringView name, bool isOn) { set(name, isOn ? u"true"_s : QString()); }
@@ -82,7 +81,7 @@ private:
         m_found.obstacle =
             m_vendor ? u"it is not for this node's devices"_s : u"the node shows no device, not even on its PCI bus"_s;
         if (m_recipe.has(NamedCheck::Exporter) && !exporterJobFor(m_vendor).isEmpty())
-            add({Level::Failure,
+            add({CheckLevel::Failure,
                  u"Exporter"_s,
                  u"These devices need another exporter"_s,
                  u"Start that one"_s,
@@ -98,10 +97,12 @@ private:
         }
         const QString machine = m_system.kernel.section(u' ', -1);
         const CudaTable::Ubuntu* known = m_facts.tables->cuda.ubuntu(m_system.osVersion);
-        add(known ? LaunchCheck{Level::Pass, u"System"_s, m_system.os}
-                  : LaunchCheck{Level::Failure, u"System"_s,
-                                u"The vendors are not known to have packages for "_s + m_system.os,
-                                u"Use a current LTS release"_s});
+        const QString releases = m_recipe.job->values.value(u"ubuntu_releases"_s, m_system.osVersion);
+        add(known && releases.split(u' ').contains(m_system.osVersion)
+                ? LaunchCheck{CheckLevel::Pass, u"System"_s, m_system.os}
+                : LaunchCheck{CheckLevel::Failure, u"System"_s,
+                              u"The vendors are not known to have packages for "_s + m_system.os,
+                              known ? u"Use one of "_s + releases : u"Use a current LTS release"_s});
         set(u"codename", m_system.osCodename);
         set(u"repository", u"ubuntu%1/%2"_s.arg(QString(m_system.osVersion).remove(u'.'),
                                                 machine == u"aarch64" ? u"sbsa"_s : machine));
@@ -111,13 +112,13 @@ private:
     {
         const DeviceFacts& devices = m_facts.devices;
         if (devices.boards.empty())
-            add({Level::Failure,
+            add({CheckLevel::Failure,
                  u"Driver"_s,
-                 devices.isDriverBroken ? devices.error : u"None is installed"_s,
+                 devices.isDriverBroken || m_system.hasBoundDriver ? devices.error : u"None is installed"_s,
                  u"Install it first"_s,
                  {driverJobFor(m_vendor)}});
         else
-            add({Level::Pass, u"Driver"_s,
+            add({CheckLevel::Pass, u"Driver"_s,
                  format::dotted({devices.driver(), format::count(std::ssize(devices.boards), u"device")})});
         // A driver can run a newer CUDA than its GPUs do.
         Version cuda = devices.cuda;
@@ -127,7 +128,7 @@ private:
                 cuda = std::min(cuda, capability->last);
         }
         set(u"cuda_major", QString::number(cuda.majorVersion()));
-        set(u"gaudi_release", Version::fromString(devices.driver(Vendor::Intel)).toString());
+        set(u"gaudi_release", devices.gaudiRelease().toString());
     }
 
     void chooseStack()
@@ -140,7 +141,7 @@ private:
             return;
         }
         const auto tell = [this](const QString& subject, const QString& what, bool isNew) {
-            add({Level::Pass, subject, what + (isNew ? u" is to be installed"_s : u" is there, and fits"_s)});
+            add({CheckLevel::Pass, subject, what + (isNew ? u" is to be installed"_s : u" is there, and fits"_s)});
         };
         tell(u"Driver"_s,
              stack->newDriver > 0 ? u"Branch %1 (%2)"_s.arg(stack->newDriver).arg(stack->driverPackage)
@@ -166,23 +167,24 @@ private:
     {
         QStringList users;
         for (const DeviceFacts::Board& board : m_facts.devices.boards)
-            users << userOf(board);
+            users << whyInUse(board);
         for (const ListedServer& server : m_facts.listing.servers)
             users << (server.isAlive() && !server.record.devices.empty() ? u"It serves "_s + server.record.id
                                                                          : QString());
         // Without a driver, no exporter can answer.
         users << doubtAbout(m_facts.slurm, m_facts.devices.boards.empty() ? nullptr : m_facts.polled.get());
-        if (m_facts.devices.isDriverBroken && m_facts.job.isModuleLoaded)
-            add({Level::Failure, u"Driver"_s,
-                 u"One is loaded and may be in use, though its tool fails: "_s + m_facts.devices.error,
-                 u"Reboot the node first. That may be all that it needs"_s});
+        if (m_facts.devices.boards.empty() && m_facts.job.isModuleLoaded)
+            add({CheckLevel::Failure, u"Driver"_s,
+                 u"One is loaded and may be in use, though its tool shows no device: "_s + m_facts.devices.error,
+                 m_facts.devices.isDriverBroken ? u"Reboot the node first. That may be all that it needs"_s
+                                                : u"Remove whatever loads it, such as the GPU Operator"_s});
         users.removeAll({});
         users.removeDuplicates();
         if (!users.isEmpty())
-            add({Level::Failure, u"Devices"_s, format::someOf(users),
+            add({CheckLevel::Failure, u"Devices"_s, format::someOf(users),
                  u"A new driver would break that. Let it end first"_s});
         if (m_facts.slurm && *m_facts.slurm && !(*m_facts.slurm)->isDrained())
-            add({Level::Warning, u"Slurm"_s, u"It may start a job here meanwhile"_s, u"Drain the node"_s});
+            add({CheckLevel::Warning, u"Slurm"_s, u"It may start a job here meanwhile"_s, u"Drain the node"_s});
     }
 
     /// All that are free, unless the request says otherwise.
@@ -194,7 +196,7 @@ private:
             LaunchRequest request = m_request;
             request.values.insert(counter->name, QString::number(count));
             if (DeviceChoice choice = DeviceChoice::of(request, m_facts);
-                !std::ranges::contains(choice.checks, Level::Failure, &LaunchCheck::level))
+                !std::ranges::contains(choice.checks, CheckLevel::Failure, &LaunchCheck::level))
                 return choice;
         }
         return DeviceChoice::of(m_request, m_facts);
@@ -219,7 +221,7 @@ private:
         // Never by itself, since a pass on the CPU says nothing about the devices.
         const QString wished = m_values.value(u"device"_s);
         if (wished == u"cpu")
-            useDevices({Hardware::Cpu, {}, {{Level::Pass, u"Devices"_s, u"None: it runs on the CPU"_s}}});
+            useDevices({Hardware::Cpu, {}, {{CheckLevel::Pass, u"Devices"_s, u"None: it runs on the CPU"_s}}});
         else
             useDevices(freeDevices());
         if ((wished == u"cuda" && m_devices.hardware != Hardware::Nvidia)
@@ -232,7 +234,7 @@ private:
         const auto& boards = m_facts.devices.boards;
         static const QRegularExpression gaudi2(u"HL-225|(?i)gaudi ?2"_s);
         if (boards.size() != 8 || !boards.front().device.card->model.contains(gaudi2)) {
-            add({Level::Failure, u"Devices"_s,
+            add({CheckLevel::Failure, u"Devices"_s,
                  u"It takes eight Gaudi 2, and the node shows "_s
                      + (boards.empty()
                             ? u"none"_s
@@ -271,11 +273,11 @@ private:
         for (const JobFacts::Container& container : m_facts.job.containers.value_or(std::vector<JobFacts::Container>()))
             names << container.name;
         if (!m_system.dockerRuntimes.contains(name) && !names.isEmpty() && !m_values.contains(u"stop_containers"_s))
-            add({Level::Failure, u"Docker"_s, u"Restarting it would stop "_s + format::someOf(names),
+            add({CheckLevel::Failure, u"Docker"_s, u"Restarting it would stop "_s + format::someOf(names),
                  u"Stop them first, or set stop_containers"_s});
         if (!docker.problem.isEmpty() && m_facts.job.sudo != JobFacts::Sudo::Root
             && !m_values.contains(u"docker_group"_s))
-            add({Level::Warning, u"Docker"_s,
+            add({CheckLevel::Warning, u"Docker"_s,
                  u"This account will need sudo for it, so it cannot launch servers in it"_s, u"Set docker_group"_s});
     }
 
@@ -286,19 +288,19 @@ private:
         const bool needsRuntime = m_devices.hardware == Hardware::Nvidia
                                   || (m_devices.hardware == Hardware::Intel && m_recipe.has(NamedCheck::Devices));
         if (!docker.problem.isEmpty() && !docker.isForbidden)
-            add({Level::Failure,
+            add({CheckLevel::Failure,
                  u"Docker"_s,
                  u"It cannot be used: "_s + docker.problem,
                  u"Install it first"_s,
                  {u"containers"_s}});
         else if (needsRuntime && !hasRuntime() && !m_facts.outfit.tools.contains(u"nvidia-container-runtime-hook"_s))
-            add({Level::Failure,
+            add({CheckLevel::Failure,
                  u"Docker"_s,
                  u"It lacks the runtime for these devices"_s,
                  u"Install that first"_s,
                  {u"containers"_s}});
         else
-            add({Level::Pass, u"Docker"_s,
+            add({CheckLevel::Pass, u"Docker"_s,
                  docker.isForbidden ? u"This account may not use it, so that is done as root"_s
                                     : u"This account may use it"_s});
         if (m_recipe.images.empty())
@@ -335,7 +337,7 @@ private:
         }
         set(u"image", {});
         set(u"python", found->path);
-        add({Level::Pass, u"Python"_s, printable(found->path, 400)});
+        add({CheckLevel::Pass, u"Python"_s, printable(found->path, 400)});
     }
 
     /// Its step looks again, and has the last word.
@@ -352,20 +354,20 @@ private:
                 others << name;
         }
         if (!others.isEmpty() && m_values.contains(u"replace"_s))
-            add({Level::Warning, subject,
+            add({CheckLevel::Warning, subject,
                  others.join(u", ") + u" is stopped, and started again if the new one fails"_s});
         else if (!others.isEmpty())
             m_found.obstacle =
                 u"somebody else runs an exporter there, as %1. Set replace to stop it"_s.arg(others.join(u", "));
         else if (isOurs || !m_facts.listing.ports.contains(port))
-            add({Level::Pass, subject,
+            add({CheckLevel::Pass, subject,
                  isOurs ? u"The one that Rackglass started is renewed, if its settings differ"_s
                         : u"Port %1 is free"_s.arg(port)});
         else if (m_facts.job.containers)
-            add({Level::Failure, subject, u"Port %1 is taken, by no container that could be replaced"_s.arg(port),
+            add({CheckLevel::Failure, subject, u"Port %1 is taken, by no container that could be replaced"_s.arg(port),
                  u"Stop what holds it. If that is an exporter, poll it as it is"_s});
         else
-            add({Level::Unknown, subject, u"Port %1 is taken, and only root can see by what"_s.arg(port)});
+            add({CheckLevel::Unknown, subject, u"Port %1 is taken, and only root can see by what"_s.arg(port)});
     }
 
     const LaunchRequest& m_request;

@@ -21,22 +21,19 @@ RemoteCommand JobFacts::command(const LaunchRequest& request)
 
 Result<JobFacts> JobFacts::of(const RemoteOutcome& outcome)
 {
-    const auto rowsOf = [&outcome](const QString& name) {
-        return outcome.section(name).split(u'\n', Qt::SkipEmptyParts);
-    };
     return JobListing::of(outcome).transform([&](JobListing listing) {
         JobFacts facts{.system = SystemFacts::of(outcome),
                        .listing = std::move(listing),
                        .home = outcome.section(u"home"_s),
                        .sudo = fromName<Sudo>(outcome.section(u"sudo"_s)).value_or(Sudo::Unasked),
                        .isModuleLoaded = !outcome.sections(u"module-loaded"_s).isEmpty(),
-                       .lacking = rowsOf(u"lacking"_s)};
+                       .lacking = outcome.lines(u"lacking"_s)};
         if (!outcome.sections(u"containers-listed"_s).isEmpty()) {
             facts.containers.emplace();
-            for (const QString& row : rowsOf(u"running-containers"_s))
+            for (const QString& row : outcome.lines(u"running-containers"_s))
                 facts.containers->push_back({printable(row.section(u' ', 0, 0)), printable(row.section(u' ', 1))});
         }
-        for (const QString& row : rowsOf(u"torch"_s)) {
+        for (const QString& row : outcome.lines(u"torch"_s)) {
             if (const auto hardware = fromName<Hardware>(row.section(u' ', 0, 0)))
                 facts.pythons.push_back({*hardware, row.section(u' ', 1)});
         }

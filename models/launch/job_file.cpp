@@ -2,6 +2,7 @@
 
 #include "models/core/files.h"
 #include "models/core/json.h"
+
 #include <QRegularExpression>
 
 namespace rackglass {

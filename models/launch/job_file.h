@@ -1,7 +1,9 @@
 #pragma once
 
 #include "models/launch/job_recipe.h"
+
 #include <QDir>
+
 #include <nlohmann/json_fwd.hpp>
 
 namespace rackglass {

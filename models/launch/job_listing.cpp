@@ -108,7 +108,7 @@ Result<JobListing> JobListing::of(const RemoteOutcome& outcome)
     if (outcome.failure || outcome.sections(u"jobs-end"_s).isEmpty())
         return failure(outcome.failure ? outcome.failure->message : u"listing its jobs broke off"_s);
     JobListing listing;
-    for (const QString& line : outcome.section(u"job-keepers"_s).split(u'\n', Qt::SkipEmptyParts)) {
+    for (const QString& line : outcome.lines(u"job-keepers"_s)) {
         const QStringList words = printable(line).split(u' ');
         listing.running.push_back({words.value(0), words.value(1), words.value(2)});
     }

@@ -2,13 +2,12 @@
 
 #include "models/core/format.h"
 #include "models/launch/job_checks.h"
+
 #include <QCryptographicHash>
 
 namespace rackglass {
 
 namespace {
-
-using Gravity = LaunchCheck::Level;
 
 /// Of the variables that the script mentions: those of one line, or the others.
 QString assignmentsFor(const QString& script, const Values& variables, bool areFiles)
@@ -118,7 +117,7 @@ JobPlan JobPlan::of(const LaunchRequest& request, const LaunchFacts& facts)
     if (earlier && !earlier->hasEnded()) {
         plan.isRunning = true;
         plan.job = *earlier;
-        plan.checks = {{Gravity::Pass, u"Job"_s, u"It runs already, for "_s + earlier->owner}};
+        plan.checks = {{CheckLevel::Pass, u"Job"_s, u"It runs already, for "_s + earlier->owner}};
         return plan;
     }
 
@@ -134,16 +133,16 @@ JobPlan JobPlan::of(const LaunchRequest& request, const LaunchFacts& facts)
         plan.obstacle = u"none of its steps applies"_s;
     if (plan.isResumed())
         plan.checks.push_back(
-            {Gravity::Pass, u"Job"_s,
+            {CheckLevel::Pass, u"Job"_s,
              u"It is resumed, and keeps "_s
                  + format::count(std::ssize(plan.job.steps) - std::ssize(plan.steps), u"finished step")});
     for (const auto& [account, id, attempt] : listing.running) {
         plan.seen << attempt;
-        plan.checks.push_back({Gravity::Failure, u"Job"_s, u"%1 is running, under the account %2"_s.arg(id, account),
+        plan.checks.push_back({CheckLevel::Failure, u"Job"_s, u"%1 is running, under the account %2"_s.arg(id, account),
                                u"Let it end first"_s});
     }
     if (facts.outfit.endsAtLogout)
-        plan.checks.push_back({Gravity::Warning, u"Job"_s, u"This node ends a user's processes at logout"_s,
+        plan.checks.push_back({CheckLevel::Warning, u"Job"_s, u"This node ends a user's processes at logout"_s,
                                u"Run loginctl enable-linger there"_s});
 
     plan.consents = recipe.consentsFor(request.values);

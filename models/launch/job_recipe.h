@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/launch/parameter.h"
+
 #include <vector>
 
 namespace rackglass {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/core/names.h"
+
 #include <QMap>
 
 namespace rackglass {
@@ -26,6 +27,8 @@ struct LaunchCheck
     QString advice;
     Remedy remedy;
 };
+
+using CheckLevel = LaunchCheck::Level;
 
 template <>
 struct Names<LaunchCheck::Level>

@@ -2,8 +2,8 @@
 
 #include "models/core/text.h"
 #include "models/faults/kernel_log.h"
-
 #include "models/launch/device_access.h"
+
 #include <QFileInfo>
 
 namespace rackglass {

@@ -21,7 +21,7 @@ Outfit::Engine engineIn(const RemoteOutcome& outcome, const QString& name)
     const QString said = outcome.section(name);
     Outfit::Engine engine{.isInstalled = !outcome.sections(name).isEmpty(),
                           .runtimes = runtimes.match(said).captured(1).split(u' ', Qt::SkipEmptyParts),
-                          .images = outcome.section(name + u"-images"_s).split(u'\n', Qt::SkipEmptyParts),
+                          .images = outcome.lines(name + u"-images"_s),
                           .space = spaceIn(outcome.section(name + u"-space"_s))};
     if (engine.runtimes.isEmpty()) {
         engine.isForbidden = said.contains(u"permission denied");
@@ -73,14 +73,14 @@ Outfit Outfit::of(const RemoteOutcome& outcome)
                   .program = outcome.section(u"program"_s),
                   .tools = outcome.section(u"tools"_s).split(u'\n'),
                   .cdiDevices = outcome.section(u"cdi"_s).split(u'\n'),
-                  .computeNodes = outcome.section(u"compute-nodes"_s).split(u'\n', Qt::SkipEmptyParts),
+                  .computeNodes = outcome.lines(u"compute-nodes"_s),
                   .hubHome = folders.value(0),
                   .hubCache = folders.value(1),
                   .ownCache = folders.value(2),
                   .cacheSpace = spaceIn(outcome.section(u"cache-space"_s)),
                   .hasHubToken = !outcome.sections(u"has-token"_s).isEmpty(),
                   .endsAtLogout = !outcome.sections(u"ends-at-logout"_s).isEmpty()};
-    for (const QString& line : outcome.section(u"render-nodes"_s).split(u'\n', Qt::SkipEmptyParts))
+    for (const QString& line : outcome.lines(u"render-nodes"_s))
         outfit.renderNodes.insert(pciDevice(line.section(u'-', 0, 0)),
                                   {line.section(u' ', 1, 1), line.section(u' ', 2)});
     return outfit;

@@ -9,8 +9,6 @@
 namespace rackglass {
 namespace {
 
-using Outlook = LaunchCheck::Level;
-
 QString sizeInWords(double bytes)
 {
     return format::mebibytes(bytes / (1 << 20));
@@ -62,7 +60,7 @@ LaunchChecks choosePorts(const LaunchRequest& request, const Values& values, con
                        : replaced ? replaced->record.ports.value(each.name, each.firstPort)
                                   : each.firstPort;
             if (isGiven && taken.contains(port))
-                checks.push_back({Outlook::Failure, u"Port"_s, u"%1 is taken"_s.arg(port),
+                checks.push_back({CheckLevel::Failure, u"Port"_s, u"%1 is taken"_s.arg(port),
                                   u"Leave %1 empty, and a free one is picked"_s.arg(each.name)});
             while (!isGiven && taken.contains(port) && port < 65535)
                 ++port;
@@ -71,7 +69,7 @@ LaunchChecks choosePorts(const LaunchRequest& request, const Values& values, con
         }
     }
     if (checks.empty())
-        checks.push_back({Outlook::Pass, u"Port"_s, portsInReach(*request.recipe, record)});
+        checks.push_back({CheckLevel::Pass, u"Port"_s, portsInReach(*request.recipe, record)});
     return checks;
 }
 
@@ -85,7 +83,7 @@ std::optional<LaunchCheck> checkDisk(std::optional<double> modelBytes, const Run
     if (modelBytes == 0 && imageBytes == 0)
         return std::nullopt;
     if (modelBytes && cacheSpace && *modelBytes > cacheSpace->freeBytes) {
-        return LaunchCheck{Outlook::Failure, subject,
+        return LaunchCheck{CheckLevel::Failure, subject,
                            u"%1 is to be downloaded, and %2 has %3 free"_s.arg(sizeInWords(*modelBytes),
                                                                                printable(outfit.hubCache),
                                                                                sizeInWords(cacheSpace->freeBytes)),
@@ -100,10 +98,10 @@ std::optional<LaunchCheck> checkDisk(std::optional<double> modelBytes, const Run
         parts << u"The image takes about %1 of %2 free"_s.arg(
             sizeInWords(imageBytes), imageSpace ? sizeInWords(imageSpace->freeBytes) : u"what is"_s);
     if (imageBytes > 0 && imageSpace && imageBytes + (sharesDisk ? modelBytes.value_or(0) : 0) > imageSpace->freeBytes)
-        return LaunchCheck{Outlook::Warning, subject, parts.join(u". "),
+        return LaunchCheck{CheckLevel::Warning, subject, parts.join(u". "),
                            u"Free some space, as by removing old images"_s};
     const bool isKnown = modelBytes && (modelBytes == 0 || cacheSpace) && (imageBytes == 0 || imageSpace);
-    return LaunchCheck{isKnown ? Outlook::Pass : Outlook::Unknown, subject, parts.join(u". ")};
+    return LaunchCheck{isKnown ? CheckLevel::Pass : CheckLevel::Unknown, subject, parts.join(u". ")};
 }
 
 QStringList consentsFor(const Recipe& recipe, const Values& values, const ServerRecord& record, const QString& commands)
@@ -157,9 +155,9 @@ LaunchChecks checkReplacing(const ListedServer& old, const LaunchFacts& facts)
     LaunchChecks checks;
     if (!old.hasEnded())
         checks.push_back(
-            {Outlook::Pass, u"Server"_s, u"%1 is stopped first, and hands on its key"_s.arg(old.record.id)});
+            {CheckLevel::Pass, u"Server"_s, u"%1 is stopped first, and hands on its key"_s.arg(old.record.id)});
     if (old.record.hasToken && facts.token.isEmpty() && needsToken(facts.model) && !facts.outfit.hasHubToken)
-        checks.push_back({Outlook::Failure, u"Token"_s,
+        checks.push_back({CheckLevel::Failure, u"Token"_s,
                           u"It was started with a token for the hub, which the node does not keep"_s,
                           u"Give the token again"_s});
     return checks;
@@ -195,6 +193,10 @@ LaunchPlan LaunchPlan::of(const LaunchRequest& request, const LaunchFacts& given
     plan.record.hasToken = plan.passesToken;
     if (const ListedServer* old = facts.listing.find(request.replaces))
         plan.checks.append_range(checkReplacing(*old, facts));
+    // One may be about to replace the driver, restart Docker or take the devices.
+    for (const QString& job : facts.listing.jobs)
+        plan.checks.push_back(
+            {CheckLevel::Failure, u"Job"_s, printable(job) + u" is running"_s, u"Let it end first"_s});
     const auto download = bytesToDownload(recipe, values, facts.model);
     if (const auto disk = checkDisk(download, runtime, facts.outfit))
         plan.checks.push_back(*disk);
@@ -218,7 +220,7 @@ LaunchPlan LaunchPlan::of(const LaunchRequest& request, const LaunchFacts& given
         plan.isRunning = true;
         plan.record = twin->record;
         plan.consents.clear();
-        plan.checks = {{Outlook::Pass, u"Server"_s,
+        plan.checks = {{CheckLevel::Pass, u"Server"_s,
                         u"It runs already, as %1 for %2"_s.arg(twin->record.id, twin->record.owner),
                         u"For a second one, name its devices or its port"_s}};
     }

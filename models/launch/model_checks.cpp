@@ -8,7 +8,6 @@ namespace rackglass {
 namespace {
 
 using Presence = ModelFacts::Presence;
-using CheckLevel = LaunchCheck::Level;
 
 constexpr double bytesPerMib = 1 << 20;
 /// For graphs, activations and the runtime: the least and the most that is usual.
@@ -161,6 +160,9 @@ LaunchCheck checkMemory(const Recipe& recipe, const Values& values, const ModelF
     if (adapts && room - need.cacheMib() < leastOverheadMib)
         return {CheckLevel::Warning, subject, u"Part of it will run on the CPU, slowly: "_s + text,
                 u"Use more devices, a smaller quantisation or a shorter context"_s};
+    static const QRegularExpression shrinking(uR"(--quantization|(^|\s)-q\s|offload)"_s);
+    if (room - need.cacheMib() < mostOverheadMib && !adapts && values.value(u"extra_args"_s).contains(shrinking))
+        return {CheckLevel::Warning, subject, u"It fits only if extra_args make it smaller: "_s + text};
     if (room < leastOverheadMib)
         return {CheckLevel::Failure, subject, u"It does not fit: "_s + text,
                 u"Use more or larger devices, or a quantised model"_s};

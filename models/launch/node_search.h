@@ -13,7 +13,7 @@ class NodeSearch : public QObject
 public:
     struct Finding
     {
-        bool fits() const { return plan.obstacle.isEmpty() && plan.level() != LaunchCheck::Level::Failure; }
+        bool fits() const { return plan.refusal(false).isEmpty(); }
         /// The devices that it would get, or why it does not fit.
         QString inWords() const;
 

@@ -1,5 +1,7 @@
 #include "models/launch/plan.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace rackglass {
@@ -17,14 +19,18 @@ QString Plan::refusal(bool overrides) const
 
 bool Plan::isCoveredBy(const Plan& reviewed) const
 {
-    const auto failures = [](const Plan& plan, const QString& subject) {
-        return std::ranges::count_if(plan.checks, [&subject](const LaunchCheck& each) {
-            return each.level == LaunchCheck::Level::Failure && each.subject == subject;
-        });
+    // Without their figures, which change from one look to the next.
+    const auto failuresOf = [](const Plan& plan) {
+        static const QRegularExpression figures(QStringLiteral(R"((?<![#\d])\d[\d.,]*)"));
+        QStringList failures;
+        for (const LaunchCheck& check : plan.checks) {
+            if (check.level == CheckLevel::Failure)
+                failures << check.subject + QString(check.text).remove(figures);
+        }
+        failures.sort();
+        return failures;
     };
-    return commands == reviewed.commands && std::ranges::all_of(checks, [&](const LaunchCheck& each) {
-               return failures(*this, each.subject) <= failures(reviewed, each.subject);
-           });
+    return commands == reviewed.commands && std::ranges::includes(failuresOf(reviewed), failuresOf(*this));
 }
 
 } // namespace rackglass

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/launch/launch_check.h"
+
 #include <QStringList>
 
 namespace rackglass {

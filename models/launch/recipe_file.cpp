@@ -1,9 +1,9 @@
 #include "models/launch/recipe_file.h"
 
 #include "models/core/json.h"
-
 #include "models/launch/job_checks.h"
 #include "models/launch/job_file.h"
+
 #include <QDirIterator>
 
 namespace rackglass {

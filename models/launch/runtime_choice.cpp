@@ -8,8 +8,6 @@
 namespace rackglass {
 namespace {
 
-using Fit = LaunchCheck::Level;
-
 LaunchCheck cudaFit(const Recipe::Image& image, const LaunchFacts& facts, const DeviceChoice& devices)
 {
     const CudaTable& table = facts.tables->cuda;
@@ -18,17 +16,17 @@ LaunchCheck cudaFit(const Recipe::Image& image, const LaunchFacts& facts, const 
         const CudaTable::Capability* known = table.capability(board.capability);
         const Version capability = Version::fromString(board.capability);
         if ((known && !known->isServedBy(image.cuda)) || (!capability.isNull() && capability < image.capability))
-            return {Fit::Failure, subject,
+            return {CheckLevel::Failure, subject,
                     u"%1 is not built for compute capability %2"_s.arg(image.name, board.capability),
                     u"Set image to one that is"_s};
     }
     const QString driver = facts.devices.driver(Vendor::Nvidia);
     const QString text = u"%1 is for CUDA %2"_s.arg(image.name, image.cuda.toString());
     if (driver.isEmpty() || facts.devices.cuda.isNull())
-        return {driver.isEmpty() ? Fit::Unknown : Fit::Failure, subject,
+        return {driver.isEmpty() ? CheckLevel::Unknown : CheckLevel::Failure, subject,
                 text + u", and the driver is unknown or too old"_s};
     if (facts.devices.cuda >= image.cuda)
-        return {Fit::Pass, subject, text + u", which driver %1 runs"_s.arg(driver)};
+        return {CheckLevel::Pass, subject, text + u", which driver %1 runs"_s.arg(driver)};
     const CudaTable::Toolkit* toolkit = table.toolkit(image.cuda);
     const QString advice =
         u"Have the driver upgraded%1, or set image"_s.arg(toolkit ? u" to "_s + toolkit->driver : QString());
@@ -37,26 +35,24 @@ LaunchCheck cudaFit(const Recipe::Image& image, const LaunchFacts& facts, const 
     static const QRegularExpression isRefused(uR"(GeForce|TITAN|^(525|530|545|555)\.)"_s);
     if (facts.devices.cuda.majorVersion() == image.cuda.majorVersion()
         && !QString(driver + devices.boards.front().device.card->model).contains(isRefused))
-        return {Fit::Warning, subject, older + u". That mostly works"_s, advice};
+        return {CheckLevel::Warning, subject, older + u". That mostly works"_s, advice};
     const int branch = std::max(table.usualDriver, toolkit ? Version::fromString(toolkit->driver).majorVersion() : 0);
-    return {
-        Fit::Failure, subject, older, advice, {driverJobFor(Vendor::Nvidia), {{u"driver"_s, QString::number(branch)}}}};
-}
-
-Version gaudiReleaseOf(const DeviceFacts& devices)
-{
-    const Version driver = Version::fromString(devices.driver(Vendor::Intel));
-    return driver.isNull() ? Version::fromString(devices.gaudiSoftware) : driver;
+    return {CheckLevel::Failure,
+            subject,
+            older,
+            advice,
+            {driverJobFor(Vendor::Nvidia), {{u"driver"_s, QString::number(branch)}}}};
 }
 
 LaunchCheck gaudiFit(const Recipe::Image& image, const DeviceFacts& devices)
 {
-    const Version release = gaudiReleaseOf(devices);
+    const Version release = devices.gaudiRelease();
     const QString text = u"%1 is for Gaudi software %2"_s.arg(image.name, image.software.toString());
     if (release.isNull())
-        return {Fit::Unknown, u"Image"_s, text + u", and the node's is unknown"_s};
+        return {CheckLevel::Unknown, u"Image"_s, text + u", and the node's is unknown"_s};
     const bool isSame = Version::commonPrefix(release, image.software).segmentCount() >= 2;
-    return {isSame ? Fit::Pass : Fit::Warning, u"Image"_s, text + u", and the node has "_s + release.toString(),
+    return {isSame ? CheckLevel::Pass : CheckLevel::Warning, u"Image"_s,
+            text + u", and the node has "_s + release.toString(),
             isSame ? QString() : u"Set image to one of the node's release"_s};
 }
 
@@ -64,7 +60,7 @@ LaunchCheck fitOf(const Recipe::Image& image, const LaunchFacts& facts, const De
 {
     return !image.cuda.isNull()       ? cudaFit(image, facts, devices)
            : !image.software.isNull() ? gaudiFit(image, facts.devices)
-                                      : LaunchCheck{Fit::Pass, u"Image"_s, image.name};
+                                      : LaunchCheck{CheckLevel::Pass, u"Image"_s, image.name};
 }
 
 void chooseImage(const Recipe& recipe, const QString& wished, const LaunchFacts& facts, const DeviceChoice& devices,
@@ -78,24 +74,26 @@ void chooseImage(const Recipe& recipe, const QString& wished, const LaunchFacts&
         choice.image = {.name = wished.isEmpty() ? u"IMAGE"_s : wished};
         choice.checks.push_back(
             wished.isEmpty()
-                ? LaunchCheck{Fit::Failure, u"Image"_s, u"The recipe has none for "_s + nameOf(devices.hardware),
+                ? LaunchCheck{CheckLevel::Failure, u"Image"_s, u"The recipe has none for "_s + nameOf(devices.hardware),
                               u"Set image, or set runtime to bare"_s}
-                : LaunchCheck{Fit::Unknown, u"Image"_s,
+                : LaunchCheck{CheckLevel::Unknown, u"Image"_s,
                               wished + u" is your choice, and is not checked against the driver"_s});
         return;
     }
     // For Gaudi, the newest that is not newer than the node, or else the oldest.
-    const Version release = gaudiReleaseOf(facts.devices);
+    const Version release = facts.devices.gaudiRelease();
     choice.image = std::ranges::min(candidates, {}, [&](const Recipe::Image& image) {
         const bool isNewer = !release.isNull() && image.software > release;
-        const Fit fit = fitOf(image, facts, devices).level;
-        return std::tuple(fit == Fit::Failure, image.isLastResort, fit, isNewer, isNewer ? image.software : Version());
+        const CheckLevel fit = fitOf(image, facts, devices).level;
+        return std::tuple(fit == CheckLevel::Failure, image.isLastResort, fit, isNewer,
+                          isNewer ? image.software : Version());
     });
     choice.checks.push_back(fitOf(choice.image, facts, devices));
     const QString& type = facts.model.shape.type;
     if (std::ranges::any_of(choice.image.unsupportedModels,
                             [&type](const QString& start) { return type.startsWith(start); }))
-        choice.checks.push_back({Fit::Warning, u"Image"_s, u"This release is known not to run %1 models"_s.arg(type),
+        choice.checks.push_back({CheckLevel::Warning, u"Image"_s,
+                                 u"This release is known not to run %1 models"_s.arg(type),
                                  u"Have the Gaudi software upgraded, or choose another model"_s});
 }
 
@@ -154,7 +152,7 @@ RuntimeChoice RuntimeChoice::of(const Recipe& recipe, const Values& values, cons
         const QString why = whyNotUnder(runtime, recipe, values, outfit, devices);
         if (why.isEmpty()) {
             choice = {.runtime = runtime,
-                      .checks = {{Fit::Pass, u"Runtime"_s,
+                      .checks = {{CheckLevel::Pass, u"Runtime"_s,
                                   runtime == Runtime::Bare ? u"A bare process: "_s + printable(outfit.program, 400)
                                                            : nameOf(runtime)}}};
             break;
@@ -163,7 +161,7 @@ RuntimeChoice RuntimeChoice::of(const Recipe& recipe, const Values& values, cons
     }
     if (choice.checks.empty()) {
         const bool lacksGroup = refusals.join(u' ').contains(u"may not use");
-        choice.checks = {{Fit::Failure, u"Runtime"_s, refusals.join(u"; "),
+        choice.checks = {{CheckLevel::Failure, u"Runtime"_s, refusals.join(u"; "),
                           (lacksGroup ? u"Have this account added to the docker group, then restart Rackglass"_s
                                       : u"Have a container engine set up for these devices"_s)
                               + u"; or install %1 in a venv, and set program to that"_s.arg(recipe.program)}};
@@ -172,14 +170,14 @@ RuntimeChoice RuntimeChoice::of(const Recipe& recipe, const Values& values, cons
                                            lacksGroup ? Values{{u"docker_group"_s, u"true"_s}} : Values()};
     }
     if (outfit.endsAtLogout && choice.runtime != Runtime::Docker)
-        choice.checks.push_back({Fit::Warning, u"Runtime"_s, u"This node ends a user's processes at logout"_s,
+        choice.checks.push_back({CheckLevel::Warning, u"Runtime"_s, u"This node ends a user's processes at logout"_s,
                                  u"Run loginctl enable-linger there"_s});
     const auto isUnnumbered = [&outfit](const DeviceFacts::Board& board) {
         return !outfit.hipIndexOf(*board.device.card);
     };
     if (choice.runtime == Runtime::Bare && devices.hardware == Hardware::Amd
         && std::ranges::any_of(devices.boards, isUnnumbered))
-        choice.checks.push_back({Fit::Failure, u"Runtime"_s,
+        choice.checks.push_back({CheckLevel::Failure, u"Runtime"_s,
                                  u"It is not known how HIP numbers these devices, so it could take others"_s,
                                  u"Have this account added to the render group, or use a container"_s});
     if (choice.runtime == Runtime::Bare)
@@ -192,7 +190,7 @@ RuntimeChoice RuntimeChoice::of(const Recipe& recipe, const Values& values, cons
         outfit.engine(choice.runtime).images,
         [wanted = QString(choice.image.name).remove(implied)](QString each) { return each.remove(implied) == wanted; });
     if (!choice.hasImage && !choice.image.build.empty() && !outfit.tools.contains(u"git"_s))
-        choice.checks.push_back({Fit::Failure, u"Image"_s, u"It has to be built, and git is not installed"_s,
+        choice.checks.push_back({CheckLevel::Failure, u"Image"_s, u"It has to be built, and git is not installed"_s,
                                  u"Have git installed, or set image"_s});
     return choice;
 }

@@ -9,11 +9,6 @@ namespace {
 
 using ServersById = std::map<QString, ListedServer>;
 
-QStringList linesIn(const RemoteOutcome& outcome, const QString& section)
-{
-    return outcome.section(section).split(u'\n', Qt::SkipEmptyParts);
-}
-
 void readFolder(const QString& text, qint64 clock, const QString& account, ServersById& servers)
 {
     QHash<QString, QString> fields;
@@ -50,7 +45,7 @@ ListedServer* entryFor(const ServerRecord& record, bool runs, ServersById& serve
 void readContainers(const RemoteOutcome& outcome, Runtime engine, ServersById& servers)
 {
     const QString section = u"containers "_s + nameOf(engine);
-    for (const QString& line : linesIn(outcome, section)) {
+    for (const QString& line : outcome.lines(section)) {
         const QStringList words = line.trimmed().split(u' ');
         const auto record = ServerRecord::decode(words.value(2));
         const bool runs = !QStringList{u"exited"_s, u"dead"_s, u"created"_s}.contains(words.value(1));
@@ -91,18 +86,18 @@ Result<ServerListing> ServerListing::of(const RemoteOutcome& outcome)
 {
     if (outcome.failure || outcome.sections(u"end"_s).isEmpty())
         return failure(outcome.failure ? outcome.failure->message : u"listing its servers broke off"_s);
-    ServerListing listing{.account = printable(outcome.section(u"account"_s))};
-    for (const QString& port : linesIn(outcome, u"ports"_s))
+    ServerListing listing{.account = printable(outcome.section(u"account"_s)), .jobs = outcome.lines(u"jobs"_s)};
+    for (const QString& port : outcome.lines(u"ports"_s))
         listing.ports << port.toInt(nullptr, 16);
 
     ServersById servers;
     for (const QString& text : outcome.sections(u"folder"_s))
         readFolder(text, outcome.section(u"clock"_s).toLongLong(), listing.account, servers);
-    for (const QString& id : linesIn(outcome, u"workers"_s)) {
+    for (const QString& id : outcome.lines(u"workers"_s)) {
         if (const auto found = servers.find(id); found != servers.end())
             found->second.hasWorkers = true;
     }
-    QStringList keepers = linesIn(outcome, u"keepers"_s);
+    QStringList keepers = outcome.lines(u"keepers"_s);
     std::ranges::stable_partition(keepers,
                                   [&listing](const QString& line) { return line.startsWith(listing.account + u' '); });
     for (const QString& line : std::as_const(keepers)) {

@@ -60,6 +60,8 @@ struct ServerListing
     QString account;
     /// The ids of all keepers, even one whose record cannot be read.
     QStringList kept;
+    /// The ids of the jobs that run, under any account.
+    QStringList jobs;
     /// On which anything listens.
     QSet<int> ports;
 };

@@ -38,10 +38,7 @@ void describeSharing(const Server& server, const SshTarget& login, QObject* cont
     *process = startChild(SshRoute::wordsToAsk(login), QProcess::SeparateChannels, [=, done = std::move(done)] {
         const SshRoute route = SshRoute::parse(QString::fromUtf8((*process)->readAll()));
         holder->deleteLater();
-        done(sharingText(
-            server, route.host.isEmpty()
-                        ? SshRoute{.host = login.host, .port = login.port > 0 ? login.port : 22, .jumps = login.jumps}
-                        : route));
+        done(sharingText(server, route.host.isEmpty() ? SshRoute::of(login) : route));
     });
 }
 

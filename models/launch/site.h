@@ -6,7 +6,7 @@
 
 namespace rackglass {
 
-/// A node on which servers are launched and looked after, with what its cluster knows of it.
+/// A node that is acted on, with what its cluster knows of it.
 struct Site
 {
     QString node;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/core/clock.h"
+#include "models/fleet/outage.h"
 
 #include <QUrl>
 
@@ -81,12 +82,13 @@ struct HttpReply
     std::string_view body;
     /// Why this is not a success, in words; empty for one.
     QString error;
+    Outage outage{};
     /// Something took the request, whatever came of it.
     bool wasDelivered = false;
     Contact contact = Contact::Made;
     /// The error is only that there are no devices.
-    bool isEmpty = false;
-    /// What to do about the error, where the sender knows better than its words tell.
+    bool lacksDevices = false;
+    /// What to do about the error, where the sender knows better than its kind tells.
     QString advice;
     bool isTooLarge = false;
 };

@@ -45,15 +45,16 @@ void HttpClient::send(size_t channel, std::shared_ptr<const HttpRequest> request
         enqueue(std::move(call));
         return;
     }
-    m_resolver.resolve(wanted.address.host, wanted.timeout,
-                       [this, call = std::move(call)](const Result<Addresses>& addresses) mutable {
-                           if (addresses) {
-                               call.addresses = *addresses;
-                               enqueue(std::move(call));
-                           } else {
-                               call.handler({.error = addresses.error(), .contact = Contact::Silence});
-                           }
-                       });
+    m_resolver.resolve(
+        wanted.address.host, wanted.timeout,
+        [this, call = std::move(call)](const Result<Addresses>& addresses) mutable {
+            if (addresses) {
+                call.addresses = *addresses;
+                enqueue(std::move(call));
+            } else {
+                call.handler({.error = addresses.error(), .outage = Outage::NameUnknown, .contact = Contact::Silence});
+            }
+        });
 }
 
 void HttpClient::enqueue(Call call)

@@ -150,6 +150,7 @@ HttpReply Transfer::reply(CURLcode code) const
 {
     if (code != CURLE_OK)
         return {.error = describe(code),
+                .outage = outage(code),
                 .wasDelivered = infoOf<long>(m_handle, CURLINFO_REQUEST_SIZE) > 0,
                 .contact = contact(code),
                 .isTooLarge = code == CURLE_WRITE_ERROR || code == CURLE_FILESIZE_EXCEEDED};
@@ -157,7 +158,28 @@ HttpReply Transfer::reply(CURLcode code) const
     return {.status = status,
             .body = m_body,
             .error = status / 100 == 2 ? QString() : describeStatus(status),
+            .outage = status == 401 || status == 403 ? Outage::Credentials
+                      : status >= 500                ? Outage::ServerError
+                                                     : Outage::BadReply,
             .wasDelivered = true};
+}
+
+Outage Transfer::outage(CURLcode code) const
+{
+    switch (code) {
+    case CURLE_WRITE_ERROR:
+    case CURLE_FILESIZE_EXCEEDED:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_WEIRD_SERVER_REPLY:
+    case CURLE_BAD_CONTENT_ENCODING: return Outage::BadReply;
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CERTPROBLEM:
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_SSL_CONNECT_ERROR: return Outage::Tls;
+    // In TLS 1.3 the client learns that it was refused only after its side of the handshake.
+    default: return std::string_view(m_detail.data()).contains("SSL routines") ? Outage::Tls : Outage::NoAnswer;
+    }
 }
 
 Contact Transfer::contact(CURLcode code) const
@@ -173,8 +195,10 @@ Contact Transfer::contact(CURLcode code) const
     // A connection that was kept open takes a request whether or not anything is still at its other end.
     const bool hasConnected =
         infoOf<long>(m_handle, CURLINFO_NUM_CONNECTS) > 0 && infoOf<long>(m_handle, CURLINFO_REQUEST_SIZE) > 0;
-    const bool isLost = code == CURLE_OPERATION_TIMEDOUT || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR;
-    return isLost && !hasConnected && cause != ECONNRESET ? Contact::Silence : Contact::Made;
+    // A timeout sets no errno, and before 8.8 libcurl keeps that of the handle's earlier transfers.
+    const bool isLost = code == CURLE_OPERATION_TIMEDOUT
+                        || ((code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR) && cause != ECONNRESET);
+    return isLost && !hasConnected ? Contact::Silence : Contact::Made;
 }
 
 QUrl Transfer::redirect() const
@@ -221,8 +245,7 @@ QString Transfer::describe(CURLcode code) const
     case CURLE_SSL_CACERT_BADFILE: return u"the CA file cannot be used (%1)"_s.arg(detail);
     case CURLE_SSL_CONNECT_ERROR: return u"the TLS handshake failed (%1)"_s.arg(detail);
     default:
-        // In TLS 1.3 the client learns that it was refused only after its side of the handshake.
-        if (detail.contains(u"SSL routines"))
+        if (outage(code) == Outage::Tls)
             return u"the server ended TLS, as one does that wants a client certificate (%1)"_s.arg(detail);
         return detail.endsWith(u"reset by peer") ? u"connection reset"_s : detail;
     }

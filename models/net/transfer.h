@@ -30,6 +30,7 @@ public:
 private:
     static size_t receive(const char* data, size_t size, size_t count, void* self);
     QString describe(CURLcode code) const;
+    Outage outage(CURLcode code) const;
     Contact contact(CURLcode code) const;
 
     CURL* m_handle;

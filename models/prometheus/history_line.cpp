@@ -1,8 +1,7 @@
 #include "models/prometheus/history_line.h"
 
+#include "models/core/outside_pool.h"
 #include "models/core/text.h"
-
-#include <QThreadPool>
 
 #include <future>
 
@@ -36,10 +35,10 @@ std::optional<Refusal> HistoryLine::ask(const Api::Request& request, Duration sk
             return Refusal{u"The cluster has been closed"_s};
         QMetaObject::invokeMethod(m_owner, std::move(send), Qt::QueuedConnection);
     }
-    // The live map is built in the same pool, and must not wait for a slow server.
-    QThreadPool::globalInstance()->releaseThread();
-    future.wait();
-    QThreadPool::globalInstance()->reserveThread();
+    {
+        const OutsidePool waiting;
+        future.wait();
+    }
 
     try {
         auto [reply, body] = future.get();

@@ -34,8 +34,7 @@ public:
     /// As few as fit the length of a query. The nodes must all go by one label.
     std::vector<std::string> readingsOf(std::span<const NodeAddress* const> nodes, const std::string& matchers) const;
     /// A blank value is a huge number, and hides the true highest of its step. For the series in `answer` that have
-    /// one,
-    /// the queries that leave such values out. They cost the server more, so they are not the first to be asked.
+    /// one, the queries that leave such values out. They cost the server more, so they are not the first to be asked.
     std::vector<std::string> repairsOf(const Answer& answer, std::span<const NodeAddress* const> nodes,
                                        const std::string& matchers) const;
     /// Is 0 where an exporter of theirs was down, and 1 where it answered.

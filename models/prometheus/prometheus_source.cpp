@@ -77,7 +77,8 @@ HistoryPointer PrometheusSource::historyOf(const std::vector<NodePointer>& nodes
                                                                 census.deviceNames,
                                                                 census.skew,
                                                                 m_fleet.directory(),
-                                                                {.time = m_clock.now(), .nodes = nodes}});
+                                                                {.time = m_clock.now(), .nodes = nodes},
+                                                                m_fleet.departed()});
 }
 
 void PrometheusSource::startRound()

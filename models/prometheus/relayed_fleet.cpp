@@ -65,8 +65,8 @@ QString RelayedFleet::nameOf(const Target& target, std::string_view baseName) co
     return marks.isEmpty() ? name : u"%1 (%2)"_s.arg(name, marks.join(u' '));
 }
 
-/// Returns whether their labels can tell the two apart.
-bool RelayedFleet::splits(const Target& target, std::string_view baseName, const Target& rival)
+/// Notes a label that tells the two apart. Returns whether there is a new one.
+bool RelayedFleet::addSplit(const Target& target, std::string_view baseName, const Target& rival)
 {
     TextSet labels;
     for (const auto& [label, value] : target.labels) {
@@ -97,7 +97,7 @@ void RelayedFleet::record(Target& target, std::string_view baseName, const Feed:
                                 ? ScrapeReader(m_context.dialects).read(target.feed.replyAt(samples, *reading.time))
                                 : failure({});
         if (const Target* rival = scrape ? node.rivalOf(*scrape, now) : nullptr;
-            rival && splits(target, baseName, *rival)) {
+            rival && addSplit(target, baseName, *rival)) {
             for (Target* each : node.targets())
                 each->isCompared = false;
             target.isCompared = false;
@@ -123,6 +123,7 @@ void RelayedFleet::settle(const Roster& roster, const QString& caveat, const QSt
     if (isEmpty) {
         if (std::ranges::none_of(m_nodes, [](const auto& entry) { return entry.second.isRecalled; }))
             entryNamed(m_serverName).isRecalled = true;
+        // A verdict takes two in a row, and this one needs no second look.
         cut(whyEmpty, now);
         cut(whyEmpty, now);
         return;
@@ -151,6 +152,9 @@ void RelayedFleet::forgetGone(const Census& census, Time now)
         const std::string_view host = Endpoint::of(value).host;
         const QString mark = m_splits.contains(host) ? u" ("_s : QString();
         recent << printable(host) + mark;
+        if (const QString name = printable(host);
+            mark.isEmpty() && !m_nodes.contains(name) && !m_nodes.contains(printable(value)))
+            m_departed << name;
         if (host != value)
             recent << printable(value) << printable(value) + mark;
     }

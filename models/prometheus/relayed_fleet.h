@@ -24,6 +24,8 @@ public:
 
     bool isOverdue(Time now) const;
     const Directory& directory() const { return m_directory; }
+    /// Those that had series in the last day, but none any more when the server was first asked.
+    const QStringList& departed() const { return m_departed; }
     Source::Changes takeChanges(Time now);
 
 private:
@@ -40,7 +42,7 @@ private:
     Entry& entryNamed(const QString& name);
     QString nameOf(const Target& target, std::string_view baseName) const;
     void recallSplit(const QString& name);
-    bool splits(const Target& target, std::string_view baseName, const Target& rival);
+    bool addSplit(const Target& target, std::string_view baseName, const Target& rival);
     void forgetGone(const Census& census, Time now);
     void updateAddress(const QString& name, const RelayedNode& node, const Roster& roster);
     void findDoubles(Time now);
@@ -50,6 +52,7 @@ private:
     std::string m_nodeLabel;
     QString m_serverName;
     Memories m_recalled;
+    QStringList m_departed;
     std::map<QString, Entry> m_nodes;
     /// For a name that several machines have, the labels that tell them apart.
     std::map<std::string, TextSet, std::less<>> m_splits;

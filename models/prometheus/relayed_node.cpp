@@ -36,7 +36,7 @@ bool showsBoardOf(const Scrape& scrape, const Device& device)
 HttpReply missOf(bool isEmpty)
 {
     if (isEmpty)
-        return {.error = u"it answers Prometheus, but with no series about a device"_s, .isEmpty = true};
+        return {.error = u"it answers Prometheus, but with no series about a device"_s, .lacksDevices = true};
     return {.error = u"Prometheus cannot scrape it"_s,
             .advice =
                 u"Check that the node is up and its exporter is running. The server's list of targets has the error"_s};
@@ -207,13 +207,13 @@ void RelayedNode::judgeSilence(Outlet& outlet, Time newest, const QString& cavea
     } else if (!caveat.isEmpty()) {
         outlet.recordVerdict(cutBy(caveat), now);
     } else if (newest <= outlet.seenAt + (2 * outlet.settings.interval)) {
-        outlet.recordVerdict(cutBy(ofServer(u"it has had no new samples since "_s + format::moment(newest, now))), now);
+        outlet.recordVerdict(cutBy(ofServer(u"it has had no new samples since "_s + format::dated(newest))), now);
     } else if (outlet.isCut() && now - passedOverSince.value_or(now) < outlet.settings.interval + m_context.delay) {
         // A server that has just come back takes an interval to get round to everybody.
         outlet.passedOverSince = passedOverSince.value_or(now);
     } else {
         outlet.isDropped = true;
-        const QString since = outlet.seenAt == Time() ? QString() : u" since "_s + format::moment(outlet.seenAt, now);
+        const QString since = outlet.seenAt == Time() ? QString() : u" since "_s + format::dated(outlet.seenAt);
         outlet.recordVerdict(
             {.error = u"Prometheus has not scraped it"_s + since,
              .contact = Contact::Barred,

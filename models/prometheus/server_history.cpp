@@ -184,6 +184,13 @@ Result<> ServerHistory::scan(const QStringList& nodes, Time from, Time to, const
     return scanAt(0s, nodes, from, to, need, note).and_then([&] { return scanAt(1min, rest, from, to, need, visit); });
 }
 
+QStringList ServerHistory::unreadableNodes() const
+{
+    QStringList names = m_parts.departed;
+    names.removeIf([this](const QString& name) { return m_parts.directory.contains(name); });
+    return names;
+}
+
 Result<> ServerHistory::scanAt(Duration leastInterval, const QStringList& nodes, Time from, Time to, const Need& need,
                                const Visitor& visit) const
 {

@@ -29,12 +29,14 @@ public:
         Duration skew{};
         Directory directory;
         Snapshot present;
+        QStringList departed;
     };
 
     explicit ServerHistory(Parts parts);
 
     Result<> scan(const QStringList& nodes, Time from, Time to, const Need& need, const Visitor& visit) const override;
     Duration restFor(Duration length) const override;
+    QStringList unreadableNodes() const override;
     QString caveat() const override { return m_parts.line->caveat(); }
 
 private:

@@ -56,6 +56,7 @@ struct RemoteOutcome
     /// What the script printed after each `section NAME`. A name that is repeated has several parts.
     QStringList sections(const QString& name) const;
     QString section(const QString& name) const { return sections(name).join(u'\n'); }
+    QStringList lines(const QString& name) const { return section(name).split(u'\n', Qt::SkipEmptyParts); }
 
     /// It did, or it was cut short and only the node can tell.
     bool mayHaveSucceeded() const { return failure ? hasStarted : status == 0; }

@@ -34,6 +34,11 @@ QStringList sshWords(const SshTarget& target, const QStringList& options)
     return words << options << u"--"_s << target.host;
 }
 
+SshRoute SshRoute::of(const SshTarget& target)
+{
+    return {target.host, target.user, target.port == 0 ? 22 : target.port, target.jumps};
+}
+
 QStringList SshRoute::wordsToAsk(const SshTarget& target)
 {
     return sshWords(target,

@@ -11,6 +11,8 @@ QStringList sshWords(const SshTarget& target, const QStringList& options);
 /// What the user's config makes of a target.
 struct SshRoute
 {
+    /// As if there were no config.
+    static SshRoute of(const SshTarget& target);
     static QStringList wordsToAsk(const SshTarget& target);
     /// From what those words print.
     static SshRoute parse(const QString& text);

@@ -65,8 +65,7 @@ void SshConnection::followRoute()
     const ChildProcess asker = std::move(m_process);
     const bool isMissing = asker->error() == QProcess::FailedToStart;
     const SshRoute route =
-        isMissing ? SshRoute{m_target.host, m_target.user, m_target.port == 0 ? 22 : m_target.port, m_target.jumps}
-                  : SshRoute::parse(QString::fromUtf8(asker->readAllStandardOutput()));
+        isMissing ? SshRoute::of(m_target) : SshRoute::parse(QString::fromUtf8(asker->readAllStandardOutput()));
     if (route.isLocal() && !m_isJumpHost)
         noteOpen();
     else if (isMissing)

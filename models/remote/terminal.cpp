@@ -26,6 +26,14 @@ constexpr auto terminals = std::to_array<std::pair<QStringView, QStringView>>({
     {u"xterm", u"-e"},
 });
 
+SshRoute routeOf(const SshTarget& target)
+{
+    const QStringList words = SshRoute::wordsToAsk(target);
+    QProcess asker;
+    asker.start(words.front(), words.sliced(1));
+    return asker.waitForFinished() ? SshRoute::parse(QString::fromUtf8(asker.readAll())) : SshRoute::of(target);
+}
+
 } // namespace
 
 Result<> openTerminal(const SshTarget& target)
@@ -44,8 +52,7 @@ Result<> openTerminal(const SshTarget& target)
 
     // The window stays if ssh fails, so that its reason can be read.
     words << u"sh"_s << u"-c"_s << uR"("$@"; [ $? != 255 ] || read -r line)"_s << u"sh"_s;
-    const bool isLocal =
-        SshRoute{target.host, target.user, target.port == 0 ? 22 : target.port, target.jumps}.isLocal();
+    const bool isLocal = routeOf(target).isLocal();
     words << (isLocal ? QStringList(qEnvironmentVariable("SHELL", u"sh"_s))
                       : sshWords(target, target.jumps.isEmpty() ? QStringList() : QStringList{u"-J"_s, target.jumps}));
     if (!QProcess::startDetached(words.front(), words.sliced(1)))

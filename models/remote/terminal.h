@@ -4,7 +4,8 @@
 
 namespace rackglass {
 
-/// Opens the user's terminal with a plain ssh to the target, which lives on after Rackglass.
+/// Opens the user's terminal with a plain ssh to the target, which lives on after Rackglass. It waits for ssh to
+/// read its config.
 Result<> openTerminal(const SshTarget& target);
 
 } // namespace rackglass

@@ -61,7 +61,7 @@ QString svgOf(const Plot& plot, const std::vector<Event>& story)
     return svg + u"</svg>\n"_s;
 }
 
-Result<QString> chartsOf(const Dossier& dossier, const History& history, Time now)
+QString chartsOf(const Dossier& dossier, const History& history, Time now)
 {
     const Time onset = dossier.focus ? dossier.focus->lead().since : now;
     const Time end = std::min(onset + 15min, now);
@@ -74,7 +74,7 @@ Result<QString> chartsOf(const Dossier& dossier, const History& history, Time no
                             Channel::Utilization, Channel::CoreClock,         Channel::PcieReplayRate};
         const auto plots = plotsOf(history, request);
         if (!plots)
-            return failure(plots.error());
+            return html + element(u"h2", title) + element(u"p", u"The readings could not be read: "_s + plots.error());
         QString charts;
         for (const Plot& plot : *plots)
             charts += plot.runs.empty() ? QString() : svgOf(plot, dossier.story);
@@ -87,18 +87,18 @@ Result<QString> chartsOf(const Dossier& dossier, const History& history, Time no
                     : u"The line is this device, and the band the range of the others in its node. Upright lines are faults."_s)
             + charts;
     }
+    if (const QString caveat = history.caveat(); !caveat.isEmpty())
+        html += element(u"p", u"Readings may be missing. "_s + caveat);
     return html;
 }
 
 } // namespace
 
-Result<QByteArray> evidenceOf(const Dossier& dossier, const Snapshot& snapshot, const QString& cluster,
-                              bool isSimulated, Time now, std::span<const NodeDiagnosis> diagnoses)
+QByteArray evidenceOf(const Dossier& dossier, const Snapshot& snapshot, const QString& cluster, bool isSimulated,
+                      Time now, std::span<const NodeDiagnosis> diagnoses)
 {
-    const auto charts =
+    const QString charts =
         dossier.subject.slot && snapshot.history ? chartsOf(dossier, *snapshot.history, now) : QString();
-    if (!charts)
-        return failure(charts.error());
 
     std::vector<QStringList> faults;
     for (const IncidentPointer& incident : dossier.record) {
@@ -143,7 +143,7 @@ Result<QByteArray> evidenceOf(const Dossier& dossier, const Snapshot& snapshot, 
         + element(u"p", onset) + element(u"p", verdict.also)
         + element(u"p", dossier.focus && dossier.focus->resolvedAt ? QString() : verdict.next) + u"</div>\n"_s
         + section(u"Faults on record"_s, faults) + section(u"As it was when this was saved"_s, dossier.identity)
-        + section(u"Error counters"_s, dossier.counters) + diagnostics + *charts + section(u"What happened"_s, story)
+        + section(u"Error counters"_s, dossier.counters) + diagnostics + charts + section(u"What happened"_s, story)
         + section(u"The node's devices"_s, devices);
     return html::page(title, body);
 }

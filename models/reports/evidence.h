@@ -7,7 +7,7 @@ namespace rackglass {
 
 /// One HTML file for a vendor case, which needs nothing else to be shown: no script, font or picture. Reads the disk.
 /// Its charts run from well before the incident, or over the last day where there is none.
-Result<QByteArray> evidenceOf(const Dossier& dossier, const Snapshot& snapshot, const QString& cluster,
-                              bool isSimulated, Time now, std::span<const NodeDiagnosis> diagnoses = {});
+QByteArray evidenceOf(const Dossier& dossier, const Snapshot& snapshot, const QString& cluster, bool isSimulated,
+                      Time now, std::span<const NodeDiagnosis> diagnoses = {});
 
 } // namespace rackglass

@@ -10,7 +10,7 @@ constexpr QStringView pageStyle =
     "h1{margin-bottom:0}h2{margin-top:1.8em;font-size:1.15em}table{border-collapse:collapse}"
     "td,th{text-align:left;vertical-align:top;padding:3px 18px 3px 0;white-space:pre-wrap;border-bottom:1px solid "
     "#e6e8ec}"
-    "th{white-space:pre}th,small,.muted{color:#5b6472;font-weight:normal}.verdict{border-left:4px solid "
+    "th{white-space:pre}th,small{color:#5b6472;font-weight:normal}.verdict{border-left:4px solid "
     "#888;padding:1px "
     "14px;margin:1.5em 0;background:#f5f6f8}"
     ".critical{border-color:#d92b22}.warning{border-color:#e09400}svg{width:49%;font-size:11px}text{fill:#5b6472}";

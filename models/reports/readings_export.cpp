@@ -1,6 +1,7 @@
 #include "models/reports/readings_export.h"
 
 #include "models/core/format.h"
+#include "models/core/outside_pool.h"
 #include "models/core/text.h"
 #include "models/store/incident_store.h"
 #include "models/store/stored_history.h"
@@ -177,14 +178,23 @@ Result<Exported> exportReadings(const ExportRequest& request, const Writer& writ
     if (const auto* folder = std::get_if<QString>(&request.source))
         return writeStore(request, *folder, write).transform([](qint64 rows) { return Exported{rows, {}}; });
     const Snapshot& fleet = *std::get<SnapshotPointer>(request.source);
+    QStringList omitted = fleet.history ? fleet.history->unreadableNodes() : QStringList();
+    if (!request.nodes.isEmpty())
+        omitted.removeIf([&request](const QString& name) { return !request.nodes.contains(name); });
+    const QString omission = omitted.isEmpty()
+                                 ? QString()
+                                 : u"The server no longer scrapes %1, whose past cannot be read from here"_s.arg(
+                                       format::someOf(omitted, 10));
+    if (!omitted.isEmpty() && !request.nodes.isEmpty())
+        return failure(omission);
     // A history forgets after a while that an answer was partial.
     QString caveat = fleet.caveat;
     const auto writeAndAsk = [&](const QByteArray& text) {
         caveat = caveat.isEmpty() ? fleet.history->caveat() : caveat;
         return write(text);
     };
-    return writeHistory(request, fleet, writeAndAsk).transform([&caveat](qint64 rows) {
-        return Exported{rows, caveat};
+    return writeHistory(request, fleet, writeAndAsk).transform([&](qint64 rows) {
+        return Exported{rows, format::dotted({caveat, omission})};
     });
 }
 
@@ -206,13 +216,11 @@ Result<Exported> saveReadings(const ExportRequest& request, const QString& path,
 QFuture<Result<Exported>> startSavingReadings(const ExportRequest& request, const QString& path)
 {
     return QtConcurrent::run([request, path](QPromise<Result<Exported>>& promise) {
-        // The live map is built in the same pool, and must not wait for this.
-        QThreadPool::globalInstance()->releaseThread();
+        const OutsidePool saving;
         promise.addResult(saveReadings(request, path, [&promise](qint64 bytes) {
             promise.setProgressValue(int(bytes >> 20));
             return !promise.isCanceled();
         }));
-        QThreadPool::globalInstance()->reserveThread();
     });
 }
 

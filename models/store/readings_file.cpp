@@ -1,6 +1,7 @@
 #include "models/store/readings_file.h"
 
 #include "models/core/text.h"
+
 #include <QScopeGuard>
 
 namespace rackglass {

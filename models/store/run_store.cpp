@@ -3,6 +3,7 @@
 #include "models/core/files.h"
 #include "models/core/text.h"
 #include "models/store/database.h"
+
 #include <QFile>
 
 namespace rackglass {

@@ -8,17 +8,13 @@
 namespace rackglass {
 namespace {
 
-template <typename Range, typename Value>
-bool holds(const Range& range, const Value& value)
-{
-    return std::find(range.begin(), range.end(), value) != range.end();
-}
-
 bool applies(const SeriesRule& rule, const exposition::Series& series)
 {
     const Dialect& dialect = *rule.dialect;
     const auto has = [&](const std::string& label) { return !series.label(label).empty(); };
-    const auto listed = [&](const auto& entry) { return holds(entry.second, series.label(entry.first)); };
+    const auto listed = [&](const auto& entry) {
+        return std::ranges::contains(entry.second, series.label(entry.first));
+    };
     if (!std::ranges::all_of(rule.where, listed) || std::ranges::any_of(rule.unless, listed))
         return false;
     if (std::holds_alternative<HostField>(rule.target))
@@ -34,7 +30,7 @@ bool applies(const SeriesRule& rule, const exposition::Series& series)
 
 std::optional<double> SeriesRule::convert(double raw) const
 {
-    if (!std::isfinite(raw) || holds(dialect->sentinels, raw) || holds(sentinels, raw))
+    if (!std::isfinite(raw) || std::ranges::contains(dialect->sentinels, raw) || std::ranges::contains(sentinels, raw))
         return std::nullopt;
     if (!bits.empty()) {
         if (raw < 0 || raw > 0xffff)
@@ -55,7 +51,8 @@ std::optional<double> SeriesRule::convert(double raw) const
 std::string_view Dialect::label(const exposition::Series& series, const LabelNames& spellings) const
 {
     for (const std::string& spelling : spellings) {
-        if (const std::string_view value = series.label(spelling); !value.empty() && !holds(placeholders, value))
+        if (const std::string_view value = series.label(spelling);
+            !value.empty() && !std::ranges::contains(placeholders, value))
             return value;
     }
     return {};

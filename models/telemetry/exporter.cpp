@@ -92,7 +92,7 @@ bool Exporter::adaptTo(const HttpReply& reply)
 
 Result<Scrape> Exporter::understand(const HttpReply& reply)
 {
-    m_missWasEmpty = reply.isEmpty;
+    m_missWasEmpty = reply.lacksDevices;
     if (!reply.error.isEmpty())
         return failure(reply.error);
     auto scrape = m_reader.read(reply.body);
@@ -111,6 +111,7 @@ Time Exporter::record(const HttpReply& reply, Time askedAt, Time now, double pha
     if (reply.contact == Contact::Cut || reply.contact == Contact::Barred)
         return recordBlock(reply, now);
     m_blocked = 0;
+    m_outage = reply.error.isEmpty() ? Outage::BadReply : reply.outage;
     m_advice = reply.advice;
     const bool isSilent = reply.contact != Contact::Made;
     m_reach = {.contactAt = isSilent ? m_reach.contactAt : now,
@@ -164,6 +165,7 @@ Time Exporter::recordBlock(const HttpReply& reply, Time now)
     if (!isCut || wasTheWay || m_misses < missesForVerdict) {
         m_misses = 0;
         m_error = reply.error;
+        m_outage = reply.outage;
         m_advice = reply.advice;
         m_reach.missingSince.reset();
     }
@@ -230,6 +232,7 @@ ExporterStatus Exporter::status(Time now) const
             .port = m_request->address.port,
             .state = state(now),
             .error = m_error,
+            .outage = m_outage,
             .advice = m_advice,
             .badLines = m_scrape.badLines,
             .interval = interval(),

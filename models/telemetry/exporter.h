@@ -97,6 +97,7 @@ private:
     bool m_missWasEmpty = false;
     bool m_wasDelivered = false;
     QString m_error;
+    Outage m_outage{};
     QString m_advice;
     /// Polls in a row that could not be made.
     int m_blocked = 0;

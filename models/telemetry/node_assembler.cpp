@@ -41,7 +41,7 @@ Node NodeAssembler::assemble(Time now)
     if (node.state == NodeState::NoDevices && !node.devices.empty() && std::ranges::all_of(node.exporters, failed))
         node.state = NodeState::Down;
     if (node.state != NodeState::Up)
-        node.error = explain(node, now);
+        explain(node, now);
 
     if (std::exchange(m_state, node.state) != node.state || !m_since)
         m_since = now;
@@ -88,10 +88,16 @@ NodeState NodeAssembler::stateWithoutDevices(Time now) const
     return answers && !listedFailed ? NodeState::NoDevices : NodeState::Down;
 }
 
-QString NodeAssembler::explain(const Node& node, Time now) const
+void NodeAssembler::explain(Node& node, Time now) const
 {
     // Each cause once, with its ports: five refused guesses are one refusal.
-    std::vector<std::pair<QString, QStringList>> causes;
+    struct Cause
+    {
+        QString error;
+        Outage outage;
+        QStringList ports;
+    };
+    std::vector<Cause> causes;
     size_t considered = 0;
     for (const Exporter* exporter : m_exporters) {
         if (!node.devices.empty() && exporter->scrape().devices.empty())
@@ -100,25 +106,29 @@ QString NodeAssembler::explain(const Node& node, Time now) const
         const ExporterStatus status = exporter->status(now);
         if (status.error.isEmpty())
             continue;
-        auto cause = std::ranges::find(causes, status.error, &decltype(causes)::value_type::first);
+        auto cause = std::ranges::find(causes, status.error, &Cause::error);
         if (cause == causes.end())
-            cause = causes.insert(causes.end(), {status.error, {}});
-        cause->second << QString::number(status.port);
+            cause = causes.insert(causes.end(), {status.error, status.outage, {}});
+        cause->ports << QString::number(status.port);
     }
 
     if (causes.empty()) {
         if (node.state == NodeState::NoDevices)
-            return node.host ? u"only host figures are exported"_s : u"no device is reported"_s;
-        return node.state == NodeState::Stale ? u"its readings are out of date"_s : QString();
+            node.error = node.host ? u"only host figures are exported"_s : u"no device is reported"_s;
+        else if (node.state == NodeState::Stale)
+            node.error = u"its readings are out of date"_s;
+        return;
     }
-    // The rarest first: one 401 says more than four refusals.
-    std::ranges::stable_sort(causes, {}, [](const auto& cause) { return cause.second.size(); });
+    // One 401 says more than four refusals.
+    std::ranges::stable_sort(causes, {},
+                             [](const Cause& cause) { return std::pair(-int(cause.outage), cause.ports.size()); });
     QStringList parts;
-    for (const auto& [error, ports] : causes) {
+    for (const auto& [error, outage, ports] : causes) {
         const QString where = (ports.size() == 1 ? u" (port %1)"_s : u" (ports %1)"_s).arg(ports.join(u", "));
         parts << (considered == 1 || error == node.reach.cut ? error : error + where);
     }
-    return parts.join(u"; ");
+    node.error = parts.join(u"; ");
+    node.outage = causes.front().outage;
 }
 
 } // namespace rackglass

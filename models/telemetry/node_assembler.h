@@ -24,7 +24,8 @@ public:
 private:
     NodeState stateWithoutDevices(Time now) const;
     Reach reach() const;
-    QString explain(const Node& node, Time now) const;
+    /// Sets its error and outage.
+    void explain(Node& node, Time now) const;
 
     QString m_name;
     Labels m_labels;

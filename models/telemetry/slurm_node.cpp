@@ -23,7 +23,7 @@ Result<SlurmNode> SlurmNode::parse(const QString& text)
 
     // "gpu:h100:2(IDX:0,3)". Other resources are numbered too, and so are MIG slices, whose type is like "1g.10gb".
     static const QRegularExpression resource(
-        uR"((?:^|,)(?:gpu|hpu|gaudi\w*|shard|mps)(:[^:,]+)?:(\d+)(?:\(IDX:([\d,-]+)\))?)"_s);
+        uR"((?:^|,)(?:gpu|hpu|gaudi\w*|shard|mps)(:\(null\)|:[^:,(]+)?:(\d+)(?:\(IDX:([\d,-]+)\))?)"_s);
     static const QRegularExpression slice(uR"(\dg\.\d+gb)"_s);
     const QString used = field(uR"(GresUsed=(\S+))");
     node.isWhollyTaken = !used.contains(resource) && (node.state.startsWith(u"ALLOC") || node.state.startsWith(u"MIX"));

@@ -44,7 +44,7 @@ void SmiFetcher::fetch(size_t channel, const QString& host, std::shared_ptr<cons
                  .body = body,
                  .error = report.error,
                  .wasDelivered = true,
-                 .isEmpty = report.isEmpty,
+                 .lacksDevices = report.isEmpty,
                  .advice = u"Read the kernel log, and check the driver. If the tool hangs, the node needs a reboot"_s});
         });
 }

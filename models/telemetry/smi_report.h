@@ -2,16 +2,9 @@
 
 #include "models/remote/command.h"
 #include "models/telemetry/slurm_node.h"
+#include "models/telemetry/tool_rows.h"
 
 namespace rackglass {
-
-/// A row of a vendor tool's answer, by the tool's own names for the fields.
-using ToolRow = QMap<QString, QString>;
-
-/// The rows of the comma-separated table whose heading has that field. Units are dropped from the heading.
-std::vector<ToolRow> rowsOfTable(const QString& text, const QString& field);
-/// A row for each GPU in amd-smi's JSON, with paths such as "power.socket_power" for names.
-std::vector<ToolRow> rowsOfAmdJson(const QString& text);
 
 /// What the vendors' tools said when resources/remote/smi.sh ran.
 struct SmiReport

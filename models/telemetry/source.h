@@ -4,6 +4,7 @@
 #include "models/fleet/node.h"
 
 #include <QObject>
+
 #include <functional>
 
 namespace rackglass {

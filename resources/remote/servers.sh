@@ -17,6 +17,8 @@ section keepers
 keepers | while read -r pid id record; do
     user=$(stat -c %U "/proc/$pid" 2>/dev/null) && echo "$user $id $record"
 done | sort -u -k2
+section jobs
+keepers job | cut -d' ' -f2 | sort -u
 section workers
 grep -hsz "^RACKGLASS_SERVER=" /proc/[0-9]*/environ | tr '\0' '\n' | grep -F "=$host/" | cut -d/ -f2 | sort -u
 

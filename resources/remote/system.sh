@@ -16,7 +16,8 @@ for nvcc in "$(command -v nvcc)" /usr/local/cuda/bin/nvcc /usr/local/cuda-*/bin/
     within 5 "$nvcc" --version
 done
 section gcc
-has gcc && gcc -dumpfullversion -dumpversion
+# nvcc needs the C++ compiler, and gcc can be there without it.
+has g++ && g++ -dumpfullversion -dumpversion
 for compiler in /usr/bin/g++-[0-9]* /opt/rh/*toolset-*/root/usr/bin/g++; do
     [ -x "$compiler" ] || continue
     section compiler

@@ -1,5 +1,6 @@
 #include "app/demo/demo_fleet.h"
 #include "models/cluster/cluster.h"
+#include "models/cluster/poll_once.h"
 #include "tests/app/program.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
@@ -93,6 +94,7 @@ private Q_SLOTS:
         QTest::newRow("check") << "No nodes given";
         QTest::newRow("check --jsno") << "--jsno";
         QTest::newRow("check --demo --cluster a") << "excludes";
+        QTest::newRow("check --demo --ssh") << "demo";
         QTest::newRow("check --cluster a") << "No cluster is saved";
         QTest::newRow("check --nodes /no/file") << "/no/file";
         QTest::newRow("check --demo --timeout 0") << "timeout must be";

@@ -6,6 +6,7 @@
 #include "widgets/heatmap/heatmap.h"
 #include "widgets/pages/fleet_page.h"
 #include "widgets/panels/report_view.h"
+
 #include <QCheckBox>
 #include <QJsonArray>
 #include <QLineEdit>

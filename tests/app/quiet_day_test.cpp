@@ -3,6 +3,7 @@
 #include "tests/support/suite.h"
 
 #include <QRandomGenerator>
+
 #include <numbers>
 
 namespace rackglass::test {

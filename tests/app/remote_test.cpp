@@ -17,6 +17,7 @@
 #include <QPlainTextEdit>
 #include <QTableWidget>
 #include <QTest>
+
 #include <csignal>
 #include <fcntl.h>
 #include <termios.h>

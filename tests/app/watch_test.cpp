@@ -5,6 +5,7 @@
 
 #include <QJsonArray>
 #include <QRandomGenerator>
+
 #include <csignal>
 
 namespace rackglass::test {

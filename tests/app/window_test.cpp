@@ -271,6 +271,10 @@ private Q_SLOTS:
         QCOMPARE(detailsTitle(), u"n4 #3"_s);
         press(Qt::Key_R);
         QTRY_COMPARE(nodeIn(15), u"n1"_s);
+
+        QTest::mousePress(table->viewport(), Qt::RightButton, {},
+                          table->visualRect(table->model()->index(0, 0)).center());
+        QVERIFY(nodeIn(0) != u"n4" && detailsTitle().startsWith(nodeIn(0)));
     }
 
     void chartsTheSelectedDevice()

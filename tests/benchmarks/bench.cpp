@@ -1,6 +1,7 @@
 // The parts of the benchmarks that must look inside the program. run.py starts it and reads one line of numbers.
 
 #include "tests/benchmarks/bench.h"
+
 #include "app/desktop/main_window.h"
 #include "models/core/text.h"
 #include "models/remote/questions.h"
@@ -87,6 +88,8 @@ int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): a failed s
         bench::tunnel(arguments.value(2));
     else if (mode == u"agentless")
         bench::agentless(arguments.value(2).toInt());
+    else if (mode == u"moody-sshd")
+        bench::moodySshd(arguments.value(2).toInt() * 1min);
     else if (mode == u"diagnose")
         bench::diagnose(arguments.value(2).toInt());
     else if (mode == u"launch")

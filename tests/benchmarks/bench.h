@@ -92,6 +92,9 @@ void longLog(int megabytes);
 /// These print as countPolls() does.
 void tunnel(const QString& nodesFile);
 void agentless(int nodes);
+/// Prints an SSH config, whose server then cuts and freezes its connections and goes down, and whose tool hangs and
+/// fails.
+void moodySshd(Duration length);
 /// Prints the ms of a quick run on 8 stand-in GPUs by plain ssh and by `diagnose`; then, for a stored run of that many
 /// nodes, the ms until its page is drawn, and the longest pause.
 void diagnose(int storedNodes);

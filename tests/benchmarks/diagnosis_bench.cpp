@@ -1,5 +1,4 @@
 #include "models/core/text.h"
-
 #include "models/store/diagnosis_store.h"
 #include "tests/benchmarks/bench.h"
 #include "tests/support/test_sshd.h"

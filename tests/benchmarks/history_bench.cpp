@@ -1,3 +1,4 @@
+#include "models/cluster/poll_once.h"
 #include "models/core/files.h"
 #include "models/reports/evidence.h"
 #include "models/store/stored_history.h"
@@ -134,8 +135,7 @@ void browse(const QString& nodesFile)
         const Time now = systemClock().now();
         return timeOf([&] {
             evidenceOf(Dossier::of(*snapshot, {snapshot->nodes.at(size_t(round))->name, 0}, now), *snapshot, {}, false,
-                       now)
-                .value();
+                       now);
         });
     });
     auto& strip = *view.findChild<HistoryStrip*>();

@@ -1,6 +1,7 @@
 """The window beside nodes that flap, hang, reset their counters and change their labels, while its list is edited.
 
-Meanwhile the date jumps both ways and the process is suspended, in a locale that writes a decimal comma.
+Meanwhile the date jumps both ways and the process is suspended, in a locale that writes a decimal comma. Two more
+windows work through a troubled sshd: one polls without exporters, and one through it as a jump host.
 """
 
 import json
@@ -14,7 +15,7 @@ from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from harness import Harness, report, running
+from harness import Harness, read_line, report, running
 
 NODES = 100
 MINUTES = 30
@@ -90,14 +91,21 @@ class Soak(Harness):
                 "prlimit", "--nofile=1024", self.program, "--nodes", nodes, "--interval", 1, quiet=True,
                 LOCPATH=str(self.scratch), LC_ALL="de_DE.UTF-8", LD_PRELOAD="/usr/$LIB/faketime/libfaketimeMT.so.1",
                 FAKETIME_TIMESTAMP_FILE=str(date), FAKETIME_CACHE_DURATION="1", FAKETIME_DONT_FAKE_MONOTONIC="1"))
+            sshd = stack.enter_context(running(self.helper, "moody-sshd", MINUTES))
+            over_ssh = (self.program, "--interval", 2, "--ssh-config", read_line(sshd).strip())
+            windows = {"": window,
+                       " with --ssh": stack.enter_context(running(*over_ssh, "--ssh", "node-[1-16]", quiet=True)),
+                       " with --via": stack.enter_context(running(*over_ssh, "--nodes", nodes, "--via", "node",
+                                                                  quiet=True))}
             for minute in range(1, MINUTES + 1):
                 window.send_signal(signal.SIGSTOP if minute == SUSPENDED else signal.SIGCONT)
                 time.sleep(60)
-                if minute % 5 == 0:
-                    report(f"soak, after {minute} min", usage_of(window.pid))
+                for way, each in windows.items() if minute % 5 == 0 else ():
+                    report(f"soak{way}, after {minute} min", usage_of(each.pid))
                 if minute in JUMPS:
                     date.write_text(JUMPS[minute])
                 write_list(minute)
+            sshd.wait()
         self.judge_record(nodes)
 
     def judge_record(self, nodes: Path) -> None:

@@ -4,6 +4,7 @@
 
 #include <QElapsedTimer>
 
+#include <csignal>
 #include <ctime>
 #include <iostream>
 #include <sys/resource.h>
@@ -99,6 +100,32 @@ void agentless(int nodes)
     ClusterConfig config{.targets = {u"node-[1-%1]"_s.arg(nodes)}, .ssh = TestSshd::settings()};
     config.ssh.isAgentless = true;
     countPolls(config, 30s);
+}
+
+void moodySshd(Duration length)
+{
+    TestSshd node(u"node"_s);
+    node.installNvidia(8);
+    node.install(u"flock"_s, {});
+    std::cout << TestSshd::settings().configFile.toStdString() << '\n' << std::flush;
+    using Trouble = std::pair<std::function<void()>, std::function<void()>>;
+    const auto signal = [&node](int number) { return [&node, number] { node.signalConnections(number); }; };
+    const auto file = [&node](const QString& name) {
+        return Trouble{[&node, name] { node.write(name, "Failed to initialize NVML\n"); },
+                       [&node, name] { node.remove(name); }};
+    };
+    const std::array troubles{Trouble{signal(SIGKILL), [] {}}, Trouble{signal(SIGSTOP), signal(SIGKILL)},
+                              Trouble{[&node] { node.stop(); }, [&node] { node.start(); }}, file(u"hang"_s),
+                              file(u"failure"_s)};
+    // One a minute, so that every fifth minute finds it in the same state.
+    for (int minute = 0; minute < length / 1min; ++minute) {
+        const auto& [begin, end] = troubles.at(size_t(minute) % troubles.size());
+        spin(5s);
+        begin();
+        spin(25s);
+        end();
+        spin(30s);
+    }
 }
 
 } // namespace rackglass::bench

@@ -1,3 +1,4 @@
+#include "models/cluster/poll_once.h"
 #include "models/core/files.h"
 #include "models/core/format.h"
 #include "models/store/incident_store.h"

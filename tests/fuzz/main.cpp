@@ -1,8 +1,8 @@
 // For libFuzzer. $FUZZ_TARGET names the parser, and its seeds are written to the folder $FUZZ_CORPUS.
 #include "models/core/files.h"
+#include "models/core/text.h"
 #include "tests/fuzz/targets.h"
 
-#include "models/core/text.h"
 #include <QCoreApplication>
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) // NOLINT(readability-identifier-naming)

@@ -2,6 +2,7 @@
 
 #include <QByteArray>
 #include <QStringList>
+
 #include <span>
 
 namespace rackglass::test {

@@ -249,6 +249,30 @@ private Q_SLOTS:
         QVERIFY(until({}));
     }
 
+    void whatHasOnlyNowBecomeBadEnoughOpens()
+    {
+        const TestServer hook(Response{});
+        const AlertSettings settings{
+            .receivers = {{Receiver::Type::Webhook, u"http://"_s + hook.target(), Severity::Critical}}};
+        QVERIFY(settings.save(configFolder() + u"/alerts/lab.json"_s));
+        Scenario fleet;
+        fleet.start();
+        fleet.set(0, 0, {{"GPU_TEMP", 87}});
+        fleet.run(1min);
+        QTest::qWait(200);
+        fleet.set(0, 0, {{"GPU_TEMP", 99}});
+        QVERIFY(untilHeard(fleet, hook, 1));
+        QCOMPARE(heardBy(hook).front(), u"opened n0 temperature"_s);
+    }
+
+    void aTokenStaysWithItsServer()
+    {
+        const Receiver receiver{.url = "https://a.test/one", .tokenFile = "/token"};
+        QCOMPARE(receiver.movedTo("https://a.test/two").tokenFile, "/token");
+        for (const char* address : {"https://b.test/one", "http://a.test/one", "https://a.test:8443/one"})
+            QCOMPARE(receiver.movedTo(QString::fromUtf8(address)).tokenFile, QString());
+    }
+
     void refusesBadSettings()
     {
         for (const auto& [content, cause] :

@@ -1,6 +1,7 @@
 #include "models/cluster/card_record.h"
 #include "models/core/files.h"
 #include "models/faults/incident_book.h"
+#include "models/fleet/diagnosis_table.h"
 #include "models/reports/diagnosis_report.h"
 #include "models/store/database.h"
 #include "models/store/diagnosis_store.h"
@@ -73,6 +74,14 @@ private Q_SLOTS:
         QCOMPARE(readTextFile(path)->count(u"Diagnostic of node #0: Hardware fault"_s), 2);
         burn();
         QVERIFY(soon([&] { return incidents() == QStringList{"node #0 diagnostic critical resolved"}; }));
+    }
+
+    void aResultLeadsToItsCardAfterIndicesHaveShifted()
+    {
+        const NodePointer node = nodeFrom(u"n"_s, healthyDcgm(2));
+        const QString second = node->devices[1].card->identity;
+        const NodeDiagnosis diagnosis{.node = u"n"_s, .devices = {{.index = 0, .uuid = second, .identity = second}}};
+        QCOMPARE((DiagnosisRow{&diagnosis, 0}.subjectIn({.nodes = {node}}).slot), 1);
     }
 
     void itsOwnLoadRaisesNoAlert()

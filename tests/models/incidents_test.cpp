@@ -1,5 +1,6 @@
 #include "models/cluster/card_record.h"
 #include "models/cluster/check_report.h"
+#include "models/cluster/poll_once.h"
 #include "models/faults/incident_book.h"
 #include "models/fleet/incident_table.h"
 #include "models/reports/evidence.h"
@@ -179,7 +180,7 @@ private Q_SLOTS:
         QVERIFY(Dossier::of(*snapshot, {u"n0"_s, 1}, snapshot->time).record.empty());
         QCOMPARE(storedRecordOf(u"GPU-n0-1"_s, fleet.cluster().files().store).size(), 2U);
 
-        const QString html = QString::fromUtf8(evidenceOf(moved, *snapshot, u"lab"_s, false, snapshot->time).value());
+        const QString html = QString::fromUtf8(evidenceOf(moved, *snapshot, u"lab"_s, false, snapshot->time));
         for (const QStringView part : {u"GPU-n0-1", u"&lt;b&gt;swapped", u"Row remapping failed", u"<polyline"})
             VERIFY_CONTAINS(html, part);
         QVERIFY(!html.contains(u"<b>") && !html.contains(u"<script") && !html.contains(u"src=")
@@ -316,6 +317,51 @@ private Q_SLOTS:
             fleet.setAll(node, {{"GPU_TEMP", 60}});
         fleet.step();
         QCOMPARE(fleet.open(), QStringList());
+    }
+
+    void aResolvedRackDoesNotCoverAnotherCard()
+    {
+        Scenario fleet(3);
+        fleet.start();
+        for (int node = 0; node < 3; ++node) {
+            for (int gpu = 0; gpu < 3; ++gpu)
+                fleet.set(node, gpu, {{"GPU_TEMP", 87}});
+        }
+        fleet.run(1min);
+        QCOMPARE(fleet.open(), QStringList("3 nodes in rack=r0 temperature warning"));
+        fleet.act({.type = Type::Resolve, .incidents = {fleet.incidents().back()->id}});
+        fleet.run(1min);
+        QCOMPARE(fleet.open(), QStringList());
+        fleet.set(0, 3, {{"GPU_TEMP", 87}});
+        fleet.run(1min);
+        QVERIFY(fleet.open().contains("n0 #3 temperature warning"));
+    }
+
+    void aSilencedModelCoversARackOfIt()
+    {
+        Scenario fleet(3);
+        fleet.start();
+        const QString model = fleet.snapshot()->nodes[0]->devices.at(0).card->model;
+        fleet.act({.type = Type::Silence, .scopes = {Scope::parse("model=" + model)}, .length = 1h});
+        for (int node = 0; node < 3; ++node)
+            fleet.setAll(node, {{"GPU_TEMP", 87}});
+        fleet.run(1min);
+        const Incident& rack = *fleet.incidents().back();
+        QVERIFY(rack.isShared() && rack.isSilenced);
+        QCOMPARE(rack.marks.news, 0);
+    }
+
+    void nodesThatAllRefuseUsAreNotSaidToBeSilent()
+    {
+        Scenario fleet(3);
+        fleet.start();
+        for (int node = 0; node < 3; ++node)
+            fleet.setResponse(node, Response{{}, node == 2 ? 403 : 401});
+        fleet.run(1min);
+        const Incident& shared = *fleet.incidents().back();
+        QVERIFY(shared.isShared());
+        QCOMPARE(shared.lead().summary, "Bad reply");
+        VERIFY_CONTAINS(adviceFor(shared, 1), "credentials");
     }
 
     void keepsARackThatFlapsInOneIncident()

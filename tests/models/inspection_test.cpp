@@ -1,3 +1,4 @@
+#include "models/cluster/named_nodes.h"
 #include "models/cluster/node_home.h"
 #include "models/core/files.h"
 #include "models/inspection/inspection_report.h"
@@ -113,6 +114,19 @@ private Q_SLOTS:
               "expected");
     }
 
+    void aCardThatTheDriverMissesIsNoAllClear()
+    {
+        const CudaTable& table = builtInSetup().tables->cuda;
+        const SystemFacts system{.accelerators = {{Vendor::Nvidia}, {Vendor::Nvidia}}, .hasBoundDriver = true};
+        const Device device{std::make_shared<Card>(Card{.driver = "550.54.15"})};
+        const Readiness one = Readiness::of(system, {.boards = {{device, "9.0"}}, .cuda = Version(12, 4)}, table);
+        QCOMPARE(one.level(), Readiness::Level::Doubtful);
+        QCOMPARE(one.checks.back().text, "The driver shows 1 of the 2 on its PCI bus");
+        const Readiness none = Readiness::of(system, {.error = "nvidia-smi: No devices were found"}, table);
+        QCOMPARE(none.checks.back().text, "nvidia-smi: No devices were found");
+        QCOMPARE(none.commands, QStringList());
+    }
+
     void readsANode()
     {
         const TestSshd node(u"node"_s);
@@ -122,7 +136,7 @@ private Q_SLOTS:
                                       + ", train, again\x1b[2J, 2048\n");
         node.write(u"table"_s, "| NVIDIA-SMI 550.54.15  Driver Version: 550.54.15  CUDA Version: 12.4 |\n");
         node.install(u"nvcc"_s, "Cuda compilation tools, release 12.2, V12.2.140\n");
-        node.install(u"gcc"_s, "13.2.0\n");
+        node.install(u"g++"_s, "13.2.0\n");
         node.install(u"dcgmi"_s, "\ndcgmi  version: 3.3.9\n");
         node.write(u"dcgmi.discovery"_s, "2 GPUs found.\n+--+\n0 NvSwitches found.\n");
         node.install(u"nv-fabricmanager"_s, "Fabric Manager version is : 550.54.15\n");
@@ -291,6 +305,13 @@ private Q_SLOTS:
             Cluster cluster(setup);
             VERIFY_CONTAINS(changed(cluster, drain).error(), u"damaged");
         }
+        {
+            writeConfigFile(u"clusters/other.json"_s, R"({"targets": ["n7"], "read_only": true})");
+            ClusterSetup unnamed = setup;
+            unnamed.config.name.clear();
+            Cluster cluster(unnamed);
+            QCOMPARE(changed(cluster, drain).error(), u"it is a node of other, which is read-only");
+        }
         setup.config.ssh.isReadOnly = true;
         Cluster cluster(setup);
         QCOMPARE(changed(cluster, drain).error(), u"the cluster is read-only");
@@ -310,6 +331,11 @@ private Q_SLOTS:
         QVERIFY(!NodeHome::find(u"both"_s, u"b"_s, {})->config.ssh.isReadOnly);
         VERIFY_CONTAINS(NodeHome::find(u"gpu1"_s, u"b"_s, {}).error(), u"no node of b");
         QVERIFY(NodeHome::find(u"alone"_s, {}, {})->config.name.isEmpty());
+        writeConfigFile(u"clusters/c.json"_s, R"({"targets": ["short"]})");
+        for (const char* name : {"gpu1.test:2222", "short.elsewhere.test"})
+            VERIFY_CONTAINS(NodeHome::find(QString::fromUtf8(name), {}, {}).error(), u"may or may not be");
+        VERIFY_CONTAINS(NamedNodes::find({"root@gpu1.test", "gpu2.test"}, u"a"_s, {}).error(), u"another user");
+        QVERIFY(NamedNodes::find({"root@gpu1.test", "root@gpu2.test"}, u"a"_s, {}));
     }
 };
 

@@ -1,8 +1,11 @@
 #include "models/cluster/job_census.h"
+#include "models/launch/launch_plan.h"
+#include "models/launch/preflight.h"
 #include "models/store/run_store.h"
 #include "tests/support/bare_node.h"
 #include "tests/support/scenario.h"
 #include "tests/support/suite.h"
+
 #include <QDirIterator>
 
 namespace rackglass::test {
@@ -149,6 +152,14 @@ private Q_SLOTS:
         m_node->addTorch("cpu");
         VERIFY_CONTAINS(m_driver->check("smoke-test", {{"device", "cpu"}})->entries().front().plan.refusal(false),
                         " is running");
+
+        const LaunchRequest server = m_driver->catalog.request("vllm", {{"model", "/models/m"}}).value();
+        std::optional<LaunchPlan> plan;
+        QObject context;
+        gatherFacts(m_driver->sites.front(), server, {}, &context,
+                    [&](const LaunchFacts& facts) { plan = LaunchPlan::of(server, facts); });
+        QVERIFY(soon([&plan] { return plan.has_value(); }));
+        QVERIFY(std::ranges::contains(plan->checks, u"Job"_s, &LaunchCheck::subject));
     }
 
     void cancellingEndsAStepWithAllThatItStarted()

@@ -3,6 +3,7 @@
 #include "tests/support/bare_node.h"
 #include "tests/support/scenario.h"
 #include "tests/support/suite.h"
+
 #include <csignal>
 
 namespace rackglass::test {
@@ -31,7 +32,7 @@ class JobsTest : public QObject
     void prepareFor(const QString& job)
     {
         if (job.startsWith("gaudi") || job == "mlperf-bert")
-            m_node->addGaudi("1.24.1");
+            m_node->addGaudi("1.24.2");
         else if (job != "nvidia-stack")
             m_node->addDriver();
         if (job.endsWith("exporter") || job == "mlperf-bert")
@@ -180,6 +181,36 @@ private Q_SLOTS:
         QCOMPARE(textOf("config/modules-load.d/rackglass-nvlsm.conf"), "ib_umad\n");
     }
 
+    void goesByWhatTheVendorsHaveForUbuntu2604()
+    {
+        m_node->write("config/os-release", "PRETTY_NAME='Ubuntu 26.04'\nID=ubuntu\nVERSION_ID=26.04\n");
+        m_node->setCards(4, "10DE:2330");
+        const QString commands = m_driver->plan("nvidia-stack").commands;
+        VERIFY_CONTAINS(commands, "new_driver=620");
+        VERIFY_CONTAINS(commands, "new_toolkit=13.5");
+        m_node->addGaudi("1.24.2");
+        VERIFY_CONTAINS(m_driver->plan("gaudi-stack").refusal(false), "not known to have packages for Ubuntu 26.04");
+    }
+
+    void installsNoDriverOverOneThatIsLoadedWithoutItsTool()
+    {
+        m_node->setCards(4, "10DE:2330");
+        const auto batch = m_driver->check("nvidia-stack");
+        LaunchFacts facts = batch->entries().front().facts;
+        facts.job.isModuleLoaded = true;
+        VERIFY_CONTAINS(JobPlan::of(m_driver->catalog.request("nvidia-stack").value(), facts).refusal(false),
+                        "One is loaded");
+    }
+
+    void startsTheFabricManagerOfBranch620()
+    {
+        m_node->addDriver();
+        m_node->write("gpus.csv", m_node->read("gpus.csv").replace("550.54.15", "620.70.10"));
+        m_node->write("pci/9/uevent", "PCI_CLASS=68000\nPCI_ID=10DE:22A3\nMODALIAS=pci\n");
+        VERIFY_CONTAINS(m_driver->run("nvidia-stack"), "succeeded");
+        VERIFY_CONTAINS(m_node->takeCalls(), "nvidia-fabricmanager-direct libnvidia-fmdrv1=620.70.10-*");
+    }
+
     void aDriverThatStaysIsPinnedUntilANewOneIsWanted()
     {
         const QString pin = "config/apt/preferences.d/rackglass-keep-driver";
@@ -255,11 +286,11 @@ private Q_SLOTS:
 
     void installsGaudiOnABareNodeAndKeepsDockersSettings()
     {
-        m_node->addGaudi("1.24.1");
+        m_node->addGaudi("1.24.2");
         QFile::rename(m_node->path("bin/hl-smi"), m_node->path("packed-hl-smi"));
         VERIFY_CONTAINS(m_driver->run("gaudi-stack"), "succeeded DDDDD");
         const QString calls = m_node->takeCalls();
-        VERIFY_CONTAINS(calls, "https://vault.habana.ai/artifactory/gaudi-installer/1.24.1/habanalabs-installer.sh");
+        VERIFY_CONTAINS(calls, "https://vault.habana.ai/artifactory/gaudi-installer/1.24.2/habanalabs-installer.sh");
         VERIFY_CONTAINS(calls, "root: habanalabs-installer install --type base -y");
         VERIFY_CONTAINS(calls, "\nhabanalabs-installer install --type pytorch --venv");
 

@@ -1,4 +1,5 @@
 #include "models/cluster/card_record.h"
+#include "models/cluster/poll_once.h"
 #include "models/core/files.h"
 #include "models/inspection/log_reader.h"
 #include "tests/support/scenario.h"

@@ -178,7 +178,7 @@ private Q_SLOTS:
                   "pass"},
                  {"vllm-gaudi", "1.24.0-abc", "", "vllm-0.21.0-ptupstream-2.10.0:latest", "pass"},
                  {"vllm-gaudi", "1.21.5-abc", "", "v0.8.5.post1-Gaudi-1.21.3", "pass"},
-                 {"vllm-gaudi", "1.25.0-abc", "", "2.11.0:latest", "warning"},
+                 {"vllm-gaudi", "1.25.0-abc", "", "1.24.3-270-vllm-0.33.0-ptupstream-2.14.1-ubuntu24.04", "warning"},
                  {"vllm-gaudi", "1.16.0-abc", "", "Gaudi-1.19.0", "warning"}}) {
             QTest::newRow(qPrintable(recipe + ' ' + driver + ' ' + capability))
                 << recipe << driver << capability << image << level;
@@ -290,6 +290,11 @@ private Q_SLOTS:
         const LaunchPlan reviewed = plan({}, "vllm", {0});
         occupy(0);
         QVERIFY(!plan({}, "vllm", {0}).isCoveredBy(reviewed));
+        const LaunchPlan overridden = plan({}, "vllm", {0});
+        m_facts.devices.boards[0].processes->front().pid = 88;
+        QVERIFY(plan({}, "vllm", {0}).isCoveredBy(overridden));
+        m_facts.devices.boards[0].device.isLost = true;
+        QVERIFY(!plan({}, "vllm", {0}).isCoveredBy(overridden));
     }
 
     void aRecipeCannotOpenItUpSilently()

@@ -47,6 +47,17 @@ class NodeFileTest : public QObject
 private Q_SLOTS:
     void cleanup() { clearConfigFolder(); }
 
+    void oneLoginIsOneNode()
+    {
+        const auto file =
+            scratchFile(u"logins.txt"_s, "h name=a\nroot@H:22 name=b\nh:2201 name=c\nother name=d ssh=h\nh name=a\n");
+        const Inventory inventory = readInventory({.nodesFile = file, .ssh = {.isAgentless = true}}).value();
+        QCOMPARE(inventory.entries.size(), 2U);
+        QCOMPARE(inventory.badTargets.size(), 2U);
+        VERIFY_CONTAINS(inventory.badTargets[0].error, "line 2: a and b both have this address");
+        VERIFY_CONTAINS(inventory.badTargets[1].error, "line 4: a and d both have this address");
+    }
+
     void readsEachFormat_data()
     {
         QTest::addColumn<QByteArray>("content");
@@ -130,6 +141,15 @@ private Q_SLOTS:
             "range runs from a number or a letter "
             "up to another, as in [01:16]; bad b, line 4: its ansible_host is a template. Use the output of "
             "ansible-inventory --list, with real addresses");
+        row("ports.csv", "target,port\na1:9400,9400\nhttp://a2/m,9400\nfd00::7,9400\na4:9100,9400\n",
+            "a1 http://a1:9400/metrics; a2 http://a2:9400/m; fd00::7 http://[fd00::7]:9400/metrics; bad a4:9100, line "
+            "5: "
+            "this row has two ports, 9100 and 9400");
+        row("secrets.csv", "host,BMC-PWD,ipmi.pw,RootPW,ssh-key,pwr\na1,x,x,x,x,p1\n", "a1 pwr=p1");
+        row("late.yml", "gpu:\n  hosts:\n    a1:\n    a[3:1]:\n",
+            "a1 group=gpu; bad a[3:1], line 4: a range runs from a number or a letter up to another, as in [01:16]");
+        row("tabs.yml", "gpu:\n  hosts:\n\ta1:\n\t\tansible_user: ada\n",
+            ", line 3: YAML is indented with spaces, not tabs");
         row("one address.ini", "a ansible_host=127.0.0.5\nb ansible_host=127.0.0.5\n",
             "a 127.0.0.5; bad 127.0.0.5, line 2: a and b both have this address");
         row("loop.ini", "[a]\nh1\n[a:children]\nb\n[b:children]\na\n", "h1 group=a groups=a,b");

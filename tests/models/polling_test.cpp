@@ -1,4 +1,5 @@
 #include "models/cluster/cluster.h"
+#include "models/cluster/poll_once.h"
 #include "models/fleet/rewind.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
@@ -243,6 +244,25 @@ private Q_SLOTS:
         QVERIFY(node.faults.empty());
         QVERIFY(!stranger.requests().at(0).headers.contains("authorization"));
         QCOMPARE(host.requests().size(), 2U);
+    }
+
+    void advisesByTheMostTellingCause_data()
+    {
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("advice");
+        QTest::newRow("401") << 401 << "Check the credentials";
+        QTest::newRow("404") << 404 << "the exporter's port and path";
+        QTest::newRow("503") << 503 << "the exporter's log";
+    }
+    void advisesByTheMostTellingCause()
+    {
+        QFETCH(int, status);
+        QFETCH(QString, advice);
+        const QString closed = TestServer::deadTarget();
+        const TestServer server(Response{{}, status});
+        const Node node = pollOne(u"%1 %2"_s.arg(closed, server.target()));
+        VERIFY_CONTAINS(node.faults.at(0).summary, u"Bad reply: HTTP %1"_s.arg(status));
+        VERIFY_CONTAINS(node.faults.at(0).action, advice);
     }
 
     void reportsABrokenExporterOnAUsualPort()

@@ -2,6 +2,7 @@
 #include "app/probe/pcie_link.h"
 #include "models/core/files.h"
 #include "models/diagnostics/judgement.h"
+#include "models/reports/diagnosis_details.h"
 #include "models/reports/diagnosis_report.h"
 #include "models/store/diagnosis_store.h"
 #include "models/store/records.h"

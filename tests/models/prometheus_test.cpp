@@ -1,11 +1,13 @@
 #include "models/cluster/check_report.h"
 #include "models/cluster/cluster.h"
+#include "models/cluster/poll_once.h"
 #include "models/cluster/saved_clusters.h"
 #include "models/core/text.h"
 #include "models/fleet/plot.h"
 #include "models/fleet/rewind.h"
 #include "models/fleet/timeline.h"
 #include "models/prometheus/feed.h"
+#include "models/reports/readings_export.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/metrics_server.h"
 #include "tests/support/scenario.h"
@@ -150,7 +152,7 @@ private Q_SLOTS:
         const MetricsServer server = serverWith(past);
         const QStringList expected{"gate:9401 up 50", "gate:9402 up 50 51", "localhost (cluster=x) up 50",
                                    "localhost (cluster=y) up 70", "odd\"one|.* up 50"};
-        const ServerPast fleet(ClusterSetup::prepare(server.config()).value());
+        const RelayedPast fleet(ClusterSetup::prepare(server.config()).value());
         QCOMPARE(outlineOf(**fleet.fleet()), expected);
         QCOMPARE(outlineOf(*rewound(**fleet.fleet(), past.now() - 2min)), expected);
     }
@@ -167,6 +169,21 @@ private Q_SLOTS:
             .add(scraped("c", labelled("pod", "2"), "pods"), nodeExporterReply());
         QCOMPARE(outlineOf(*readOnce(serverWith(past).config())),
                  (QStringList{"a up 99 temperature", "b up 50", "c up 50"}));
+    }
+
+    void anExportNamesTheNodesThatItLeavesOut()
+    {
+        Planting past;
+        past.add(scraped("a:9400"), healthyDcgm(1, "a")).add(scraped("dead:9400"), healthyDcgm(1, "d"), {40min, 30min});
+        const MetricsServer server = serverWith(past);
+        const RelayedPast held(ClusterSetup::prepare(server.config()).value());
+        const auto exported = [&](const QStringList& nodes) {
+            const ExportRequest request{held.fleet().value(), nodes, past.now() - 1h, past.now()};
+            return exportReadings(request, [](const QByteArray&) { return true; });
+        };
+        VERIFY_CONTAINS(exported({})->caveat, "no longer scrapes dead");
+        VERIFY_CONTAINS(exported({"dead"}).error(), "no longer scrapes dead");
+        QCOMPARE(exported({"a"})->caveat, QString());
     }
 
     void whatWasStoredOutlastsNewPodsAndLostTargets()
@@ -241,7 +258,7 @@ private Q_SLOTS:
             .add(target, reply(50, 0, "4"), {50min - 15s, 30s})
             .add(target, reply(52, 0, "4"), {15s});
         const MetricsServer server = serverWith(past);
-        const ServerPast held(ClusterSetup::prepare(server.config()).value());
+        const RelayedPast held(ClusterSetup::prepare(server.config()).value());
         const SnapshotPointer fleet = held.fleet().value();
         const auto at = [&](Duration age) { return rewound(*fleet, past.now() - age); };
         QCOMPARE(outlineOf(*at(6h)), QStringList{"n unrecorded"});
@@ -299,7 +316,7 @@ private Q_SLOTS:
         const MetricsServer server =
             serverWith(past, {program == MetricsServer::prometheus ? u"--query.max-samples=400"_s
                                                                    : u"-search.maxUniqueTimeseries=250"_s});
-        const ServerPast held(ClusterSetup::prepare(server.config()).value());
+        const RelayedPast held(ClusterSetup::prepare(server.config()).value());
         const SnapshotPointer fleet = held.fleet().value();
         QCOMPARE(outlineOf(*fleet).filter(u" up 50 51"_s).size(), 40);
         QCOMPARE(fleet->caveat, QString());

@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 #include "tests/support/suite.h"
+
 #include <QRandomGenerator>
 
 namespace rackglass::test {

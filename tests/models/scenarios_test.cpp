@@ -1,3 +1,4 @@
+#include "models/cluster/poll_once.h"
 #include "models/core/text.h"
 #include "tests/support/scenario.h"
 #include "tests/support/suite.h"

@@ -1,4 +1,5 @@
 #include "models/cluster/check_report.h"
+#include "models/cluster/poll_once.h"
 #include "models/core/files.h"
 #include "models/telemetry/slurm_node.h"
 #include "models/telemetry/smi_report.h"
@@ -8,6 +9,7 @@
 
 #include <QTcpSocket>
 #include <QTest>
+
 #include <csignal>
 #include <sys/resource.h>
 
@@ -391,6 +393,8 @@ private Q_SLOTS:
         QVERIFY(!takes("MIXED", "gpu:h100:0(IDX:N/A)") && !takes("IDLE", "") && !takes("MIXED", "gpu:0,mps:0"));
         QVERIFY(!takes("MIXED", "gpu:a100:0(IDX:N/A),nic:mlx:2(IDX:0-1)") && !takes("MIXED", "gpu:0,tmpfs:10"));
         QVERIFY(takes("ALLOCATED", "") && takes("MIXED", "gpu:2") && takes("MIXED", "gpu:0(IDX:N/A),shard:2(0/4,2/4)"));
+        QVERIFY(takes("MIXED", "gpu:4(IDX:0-3)") && takes("MIXED", "gpu:(null):1(IDX:1)"));
+        QVERIFY(!takes("MIXED", "gpu:1(IDX:3)") && !takes("MIXED", "gpu:(null):1(IDX:3)"));
         QVERIFY(!SlurmNode::parse(u"NodeName=ALL State=IDLE\n State=IDLE"_s)
                 && !SlurmNode::parse(u"NodeName=n[1-9]\n State=IDLE"_s));
     }

@@ -87,6 +87,16 @@ private Q_SLOTS:
         QCOMPARE(result.verdict().grade == Grade::HardwareFault, results.contains("Bad"));
     }
 
+    void aSkippedGpuDoesNotHideAFailedSummary()
+    {
+        const NodeDiagnosis result =
+            ofDcgm("{'DCGM Diagnostic': {'test_categories': [{'category': 'Hardware', 'tests': [{'name': 'memory', "
+                   "'results': [{'entity_id': 0, 'status': 'Skip'}, {'entity_id': 1, 'status': 'Pass'}], "
+                   "'test_summary': {'status': 'Fail', 'warnings': 'Bad'}}]}]}}\n",
+                   226);
+        QCOMPARE(result.verdict().grade, Grade::HardwareFault);
+    }
+
     void runsDcgmByItsOwnNumbers()
     {
         QCOMPARE(said(ofDcgm("{'DCGM Diagnostic': {'runtime_error': 'No nvvs'}}", 204), 0),

@@ -2,7 +2,9 @@
 
 #include "tests/support/fixtures.h"
 #include "tests/support/scenario.h"
+
 #include <QStandardPaths>
+
 #include <csignal>
 
 namespace rackglass::test {

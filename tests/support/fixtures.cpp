@@ -102,7 +102,10 @@ NodeBench::NodeBench()
 
 const Node& NodeBench::reply(const QByteArray& body, int status)
 {
-    return record({status, body.toStdString(), status == 200 ? QString() : u"HTTP %1"_s.arg(status), true});
+    return record({.status = status,
+                   .body = body.toStdString(),
+                   .error = status == 200 ? QString() : u"HTTP %1"_s.arg(status),
+                   .wasDelivered = true});
 }
 
 const Node& NodeBench::refuse()

@@ -161,10 +161,12 @@ private:
 
     void drawScale(QPainter& painter) const
     {
+        if (plot().span.length() <= 0s)
+            return;
         const int steps = isFull() ? 4 : 2;
         painter.setFont(fontOfSize(isFull() ? 11 : 10));
         painter.setPen(Theme::current().muted);
-        for (int step = 0; step <= steps && plot().span.length() > 0s; ++step) {
+        for (int step = 0; step <= steps; ++step) {
             const double value = std::lerp(plot().scale.low, plot().scale.high, double(step) / steps);
             const double y = std::round(yOf(value));
             painter.fillRect(QRectF(area().left(), y, area().width(), 1), Theme::current().border);

@@ -2,6 +2,7 @@
 
 #include "models/core/format.h"
 #include "models/core/text.h"
+#include "widgets/heatmap/cell_colors.h"
 #include "widgets/theme/controls.h"
 #include "widgets/theme/theme.h"
 
@@ -53,7 +54,7 @@ void PeerMatrix::present(const NodeDiagnosis& diagnosis)
             auto* cell =
                 new QTableWidgetItem(!copy.gbps ? u"✕"_s : (isSound ? QString() : u"▼"_s) + format::number(*copy.gbps));
             cell->setBackground(fill);
-            cell->setForeground(qGray(fill.rgb()) > 140 ? Qt::black : Qt::white);
+            cell->setForeground(QColor(inkOn(fill.rgb())));
             cell->setTextAlignment(Qt::AlignCenter);
             cell->setToolTip(isSound ? QString() : u"<p>%1</p>"_s.arg(copy.text.toHtmlEscaped()));
             setItem(row, int(indices.indexOf(copy.to)), cell);

@@ -16,7 +16,10 @@ namespace rackglass {
 
 Receiver AlertsDialog::Row::receiver() const
 {
-    return {Receiver::Type(type->currentIndex()), url->text().trimmed(), Severity(least->currentIndex()), tokenFile};
+    Receiver edited = saved.movedTo(url->text().trimmed());
+    edited.type = Receiver::Type(type->currentIndex());
+    edited.least = Severity(least->currentIndex());
+    return edited;
 }
 
 AlertsDialog::AlertsDialog(const AlertSettings& settings, QString path, QString cluster, QWidget* parent)
@@ -64,8 +67,8 @@ AlertsDialog::AlertsDialog(const AlertSettings& settings, QString path, QString 
 
 void AlertsDialog::addRow(const Receiver& receiver)
 {
-    const Row& row = m_rows.emplace_back(
-        Row{new QWidget, new QComboBox, new QLineEdit(receiver.url), new QComboBox, receiver.tokenFile});
+    const Row& row =
+        m_rows.emplace_back(Row{new QWidget, new QComboBox, new QLineEdit(receiver.url), new QComboBox, receiver});
     row.type->setAccessibleName(tr("Kind of receiver"));
     row.type->addItems({tr("JSON webhook"), tr("Slack webhook"), tr("Alertmanager")});
     row.type->setCurrentIndex(int(receiver.type));

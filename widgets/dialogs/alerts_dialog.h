@@ -30,8 +30,8 @@ private:
         QComboBox* type;
         QLineEdit* url;
         QComboBox* least;
-        /// Set in the file only.
-        QString tokenFile;
+        /// Its token is set in the file only.
+        Receiver saved;
 
         Receiver receiver() const;
     };

@@ -5,7 +5,6 @@
 #include "widgets/dialogs/dialog_parts.h"
 #include "widgets/theme/controls.h"
 
-#include <QFileDialog>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QVBoxLayout>
@@ -37,14 +36,9 @@ CountersDialog::CountersDialog(QWidget* parent)
 
 void CountersDialog::accept()
 {
-    auto* dialog = new QFileDialog(this, tr("Save the counters file"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->selectFile(u"dcgm-counters.csv"_s);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
+    askWhereToSave(this, tr("Save the counters file"), u"dcgm-counters.csv"_s, [this](const QString& path) {
         closeIfSaved(this, QtConcurrent::run(writeFile, path, m_content.toUtf8()));
     });
-    dialog->open();
 }
 
 } // namespace rackglass

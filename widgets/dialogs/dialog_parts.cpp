@@ -6,6 +6,7 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QVBoxLayout>
 
 namespace rackglass {
@@ -30,6 +31,22 @@ QPushButton* layOutDialog(QDialog* dialog, const QString& title, const QString& 
     layout->addWidget(buttons);
     accept->setDefault(true);
     return accept;
+}
+
+QVBoxLayout* previewOf(QWidget* checks, const std::array<QWidget*, 2>& controls, QPlainTextEdit* commands)
+{
+    checks->setAccessibleName(QObject::tr("Preflight"));
+    commands->setAccessibleName(QObject::tr("Commands"));
+    commands->setPlaceholderText(QObject::tr("The exact commands appear here"));
+    auto* between = new QHBoxLayout;
+    between->addWidget(controls.front());
+    between->addStretch(1);
+    between->addWidget(controls.back());
+    auto* layout = new QVBoxLayout;
+    layout->addWidget(checks, 5);
+    layout->addLayout(between);
+    layout->addWidget(commands, 4);
+    return layout;
 }
 
 void closeIfSaved(QDialog* dialog, const QFuture<Result<>>& saving)

@@ -5,12 +5,18 @@
 #include <QDialog>
 #include <QFuture>
 
+class QPlainTextEdit;
+class QVBoxLayout;
+
 namespace rackglass {
 
 /// An explanation, the body, and buttons to accept and to cancel. The dialog is deleted when it closes. Returns the one
 /// that accepts.
 QPushButton* layOutDialog(QDialog* dialog, const QString& title, const QString& explanation, QLayout* body,
                           const QString& acceptText);
+
+/// A preflight above the commands that it is about, with `controls` at both ends of the line between them.
+QVBoxLayout* previewOf(QWidget* checks, const std::array<QWidget*, 2>& controls, QPlainTextEdit* commands);
 
 /// After a failure it stays open, with all that was typed, and says why.
 void closeIfSaved(QDialog* dialog, const QFuture<Result<>>& saving);

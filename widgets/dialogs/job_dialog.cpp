@@ -8,11 +8,13 @@
 #include "widgets/panels/parameter_form.h"
 #include "widgets/panels/report_view.h"
 #include "widgets/theme/controls.h"
+
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
@@ -21,11 +23,11 @@ namespace rackglass {
 void JobDialog::offer(Cluster& cluster, const QStringList& nodes, const Remedy& wish, QWidget* parent,
                       const QList<int>& devices)
 {
-    const auto request =
+    const auto recipe =
         cluster.servers().catalog().recipes.value(wish.job, failure(tr("there is no recipe %1").arg(wish.job)));
-    const QString why = !request           ? request.error()
-                        : !(*request)->job ? tr("%1 is no job").arg(wish.job)
-                                           : cluster.gateway().whyNoChanges();
+    const QString why = !recipe           ? recipe.error()
+                        : !(*recipe)->job ? tr("%1 is no job").arg(wish.job)
+                                          : cluster.gateway().whyNoChanges();
     if (!why.isEmpty())
         showMessage(parent, tr("Jobs"), tr("Cannot run a job: %1.").arg(why));
     else
@@ -49,7 +51,7 @@ JobDialog::JobDialog(Cluster& cluster, const QStringList& nodes, const Remedy& w
     , m_again(pushButton(tr("Check again"), "crumb"))
 {
     for (const QString& node : nodes)
-        m_sites.push_back(cluster.servers().siteOf(node));
+        m_sites.push_back(cluster.siteOf(node));
     auto* body = new QHBoxLayout;
     body->setSpacing(16);
     body->addWidget(m_inputs = makeForm(nodes));
@@ -98,20 +100,10 @@ QWidget* JobDialog::makeForm(const QStringList& nodes)
 
 QLayout* JobDialog::makePreview()
 {
-    m_checks->setAccessibleName(tr("Preflight"));
-    m_commands->setAccessibleName(tr("Commands"));
-    m_commands->setPlaceholderText(tr("The exact commands appear here"));
     m_password->setAccessibleName(tr("Password for sudo"));
     m_password->setEchoMode(QLineEdit::Password);
     m_password->setPlaceholderText(tr("Your password for sudo. It is not stored"));
-    auto* footer = new QHBoxLayout;
-    footer->addWidget(m_overrides);
-    footer->addStretch(1);
-    footer->addWidget(m_again);
-    auto* layout = new QVBoxLayout;
-    layout->addWidget(m_checks, 1);
-    layout->addLayout(footer);
-    layout->addWidget(m_commands, 1);
+    QVBoxLayout* layout = previewOf(m_checks, {m_overrides, m_again}, m_commands);
     layout->addWidget(m_password);
     return layout;
 }
@@ -169,8 +161,13 @@ void JobDialog::showChecks(const std::vector<JobBatch::Group>& groups)
         m_checks->addChecks(m_sites.size() == 1 ? tr("Preflight") : format::someOf(nodes, 5), checks,
                             first->plan.consents);
     }
-    if (groups.size() > mostShown)
-        m_checks->addText(tr("There is more to say of other nodes. Choose fewer to see it"), {});
+    if (groups.size() > mostShown) {
+        QStringList consents;
+        for (const JobBatch::Group& group : std::span(groups).subspan(mostShown))
+            consents += group.first->plan.consents;
+        consents.removeDuplicates();
+        m_checks->addChecks(tr("Other nodes. Choose fewer to see their checks"), {}, consents);
+    }
     m_checks->finish();
 }
 
@@ -209,6 +206,24 @@ void JobDialog::showBatch()
                                                                                    : tr("Run");
     m_accept->setText(m_sites.size() == 1 ? verb
                                           : tr("%1 on %2 of %3 nodes").arg(verb).arg(fit.size()).arg(m_sites.size()));
+}
+
+void JobDialog::reject()
+{
+    // Some nodes would have the job and the rest never get it, without a word.
+    if (!m_isStarting) {
+        QDialog::reject();
+        return;
+    }
+    auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Jobs"),
+                                     tr("The job is still being started. Nodes that have it go on, as the Runs page "
+                                        "shows, and the others will not get it."),
+                                     QMessageBox::NoButton, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setEscapeButton(question->addButton(tr("Go on starting"), QMessageBox::RejectRole));
+    connect(question->addButton(tr("Start no more"), QMessageBox::DestructiveRole), &QPushButton::clicked, this,
+            [this] { QDialog::reject(); });
+    question->open();
 }
 
 void JobDialog::accept()

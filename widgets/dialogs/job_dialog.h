@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/cluster/job_batch.h"
+
 #include <QDialog>
 
 class QCheckBox;
@@ -26,6 +27,7 @@ public:
                       const QList<int>& devices = {});
 
     void accept() override;
+    void reject() override;
 
 private:
     JobDialog(Cluster& cluster, const QStringList& nodes, const Remedy& wish, QList<int> devices, QWidget* parent);

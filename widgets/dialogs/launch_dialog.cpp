@@ -1,15 +1,16 @@
 #include "widgets/dialogs/launch_dialog.h"
 
+#include "models/cluster/server_desk.h"
 #include "models/core/text.h"
 #include "models/core/when_ready.h"
 #include "models/launch/hub_token.h"
 #include "widgets/dialogs/dialog_parts.h"
 #include "widgets/dialogs/find_node_dialog.h"
+#include "widgets/dialogs/job_dialog.h"
 #include "widgets/panels/parameter_form.h"
 #include "widgets/panels/report_view.h"
 #include "widgets/theme/controls.h"
 
-#include "widgets/dialogs/job_dialog.h"
 #include <QButtonGroup>
 #include <QCheckBox>
 #include <QComboBox>
@@ -58,7 +59,7 @@ void LaunchDialog::offer(Cluster& cluster, const QString& node, const LaunchRequ
 LaunchDialog::LaunchDialog(Cluster& cluster, const QString& node, const LaunchRequest& request, QWidget* parent)
     : QDialog(parent)
     , m_cluster(cluster)
-    , m_draft(cluster.servers())
+    , m_draft(cluster)
     , m_input{.replaces = request.replaces}
     , m_node(plainLabel({}, "heading"))
     , m_find(pushButton(tr("Find a node…"), "crumb"))
@@ -149,20 +150,9 @@ QWidget* LaunchDialog::makeForm()
 
 QLayout* LaunchDialog::makePreview()
 {
-    m_checks->setAccessibleName(tr("Preflight"));
-    m_commands->setAccessibleName(tr("Commands"));
-    m_commands->setPlaceholderText(tr("The exact commands appear here"));
     QPushButton* again = pushButton(tr("Check again"), "crumb");
     connect(again, &QPushButton::clicked, &m_draft, &LaunchDraft::checkAgain);
-    auto* footer = new QHBoxLayout;
-    footer->addWidget(m_overrides);
-    footer->addStretch(1);
-    footer->addWidget(again);
-    auto* layout = new QVBoxLayout;
-    layout->addWidget(m_checks, 3);
-    layout->addLayout(footer);
-    layout->addWidget(m_commands, 2);
-    return layout;
+    return previewOf(m_checks, {m_overrides, again}, m_commands);
 }
 
 void LaunchDialog::choose(const QString& name)
@@ -230,15 +220,14 @@ void LaunchDialog::showPlan()
         commands != m_commands->toPlainText())
         m_commands->setPlainText(commands);
 
-    const bool fails = plan && plan->obstacle.isEmpty() && plan->level() == LaunchCheck::Level::Failure;
     // An override is for the failures that were on the screen when it was ticked.
     if (!m_overrides->isChecked() || !plan || !m_overridden || !plan->isCoveredBy(*m_overridden)) {
         const QSignalBlocker quiet(m_overrides);
         m_overrides->setChecked(false);
         m_overridden = plan;
     }
-    m_overrides->setVisible(fails);
-    m_accept->setEnabled(plan && plan->obstacle.isEmpty() && (!fails || m_overrides->isChecked()));
+    m_overrides->setVisible(plan && plan->refusal(false) != plan->refusal(true));
+    m_accept->setEnabled(plan && plan->refusal(m_overrides->isChecked()).isEmpty());
     m_accept->setText(plan && plan->isRunning             ? tr("Show it")
                       : plan && !plan->consents.isEmpty() ? tr("Agree and launch")
                                                           : tr("Launch"));

@@ -126,7 +126,8 @@ bool Heatmap::viewportEvent(QEvent* event)
         follows ? static_cast<QMouseEvent*>(event)->position().toPoint() : static_cast<QHelpEvent*>(event)->pos();
     if (const auto position = pick(point)) {
         const auto slot = position->column < 0 ? std::nullopt : std::optional(position->column);
-        const Details details = describePlace(*view().rows[position->row].node, slot, view().nowBy(m_clock));
+        const Details details =
+            describePlace(*view().rows[position->row].node, slot, view().nowBy(m_clock), view().served);
         QToolTip::showText(viewport()->mapToGlobal(point), tooltipFor(details), viewport());
     } else {
         QToolTip::hideText();
@@ -278,7 +279,8 @@ void Heatmap::announceCursor()
 {
     const auto cursor = positionOf(selection().cursor());
     setAccessibleDescription(
-        cursor ? describePlace(*view().rows[cursor->row].node, cursor->column, view().nowBy(m_clock)).toText()
+        cursor ? describePlace(*view().rows[cursor->row].node, cursor->column, view().nowBy(m_clock), view().served)
+                     .toText()
                : QString());
 }
 

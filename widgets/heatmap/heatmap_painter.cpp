@@ -15,13 +15,9 @@ constexpr double widestName = 14;
 /// In logical pixels.
 constexpr double badgeSide = 14;
 
-/// Of cells that share a pixel, the one to show.
 const Cell& worseOf(const Cell& a, const Cell& b)
 {
-    const auto rank = [](const Cell& cell) {
-        return std::tuple(isAlarm(cell.health) ? cell.health : Health::Ok, cell.state, cell.value);
-    };
-    return rank(b) > rank(a) ? b : a;
+    return b.outranks(a) ? b : a;
 }
 
 QString captionOf(const Summary& summary, Layer layer)

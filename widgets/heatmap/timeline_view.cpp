@@ -187,7 +187,7 @@ const Timeline::Spot* TimelineView::spotAt(QPoint point) const
     const Timeline::Spot* best = nullptr;
     for (int line = lineAt(point.y() - reach); line <= lineAt(point.y() + reach); ++line) {
         const Timeline::Spot& spot = m_timeline.at(line, (point.x() - box.left()) * m_timeline.columns / box.width());
-        if (spot.place >= 0 && (!best || spot.outranks(*best)))
+        if (spot.place >= 0 && (!best || spot.cell.outranks(best->cell)))
             best = &spot;
     }
     return best;

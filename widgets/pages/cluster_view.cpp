@@ -1,5 +1,6 @@
 #include "widgets/pages/cluster_view.h"
 
+#include "models/cluster/job_desk.h"
 #include "models/core/format.h"
 #include "widgets/dialogs/diagnose_dialog.h"
 #include "widgets/dialogs/dialog_parts.h"
@@ -18,7 +19,6 @@
 #include "widgets/panels/top_bar.h"
 #include "widgets/theme/controls.h"
 
-#include "models/cluster/job_desk.h"
 #include <QButtonGroup>
 #include <QLabel>
 #include <QPushButton>

@@ -206,9 +206,7 @@ void DiagnosticsPage::refresh()
     m_verdict->setText(!m_question->text().isEmpty() ? tr("Waiting for you")
                        : isLive                      ? tr("Under way")
                                                      : inWords(grade));
-    setRole(m_verdict, health == Health::Critical  ? "criticalHeading"
-                       : health == Health::Warning ? "warningHeading"
-                                                   : "heading");
+    setRole(m_verdict, headingRole(health));
     m_tally->setText(isLive                 ? progressOf(nodes)
                      : !nodes.empty()       ? tallyOf(nodes)
                      : !m_problem.isEmpty() ? m_problem
@@ -253,13 +251,7 @@ void DiagnosticsPage::showRow()
 
 void DiagnosticsPage::openRow(int row)
 {
-    const DiagnosisRow& chosen = m_model->rows().at(size_t(row));
-    const SnapshotPointer snapshot = m_cluster.snapshot();
-    const Node* node = snapshot->find(chosen.diagnosis->node);
-    Subject subject{chosen.diagnosis->node};
-    for (const Device& device : devicesOf(node))
-        subject.slot = device.index() == chosen.index ? device.slot : subject.slot;
-    Q_EMIT subjectChosen(subject);
+    Q_EMIT subjectChosen(m_model->rows().at(size_t(row)).subjectIn(*m_cluster.snapshot()));
 }
 
 void DiagnosticsPage::saveReport()

@@ -1,14 +1,13 @@
 #include "widgets/pages/runs_page.h"
 
+#include "models/cluster/job_desk.h"
 #include "models/core/format.h"
 #include "models/reports/run_report.h"
 #include "models/store/run_store.h"
+#include "widgets/panels/job_view.h"
 #include "widgets/theme/controls.h"
 #include "widgets/theme/theme.h"
 
-#include "models/cluster/job_desk.h"
-#include "models/launch/job_report.h"
-#include "widgets/panels/job_view.h"
 #include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QTableWidget>
@@ -114,12 +113,11 @@ void RunsPage::list(const std::vector<Run>& runs)
     const int row = m_table->currentRow();
     const int added = int(std::ssize(runs) - std::ssize(m_runs));
     m_runs = runs;
-    const Time now = m_cluster.clock().now();
     m_table->setRowCount(int(std::min(m_runs.size(), mostListed)));
     for (int each = 0; each < m_table->rowCount(); ++each) {
         const Run& run = m_runs[size_t(each)];
         int column = 0;
-        for (const QString& text : {format::moment(run.time, now), run.user, run.node, run.title, QString(), QString()})
+        for (const QString& text : {QString(), run.user, run.node, run.title, QString(), QString()})
             m_table->setItem(each, column++, new QTableWidgetItem(text));
     }
     m_table->selectRow(row < 0 ? 0 : row + added);
@@ -129,16 +127,11 @@ void RunsPage::showOutcomes()
 {
     for (int row = 0; row < m_table->rowCount() && isVisible(); ++row) {
         const Run& run = m_runs[size_t(row)];
-        const JobWatch* watch = run.job ? m_cluster.jobs().find(run.job->attempt) : nullptr;
-        const Job* job = watch ? &watch->job() : run.job ? &*run.job : nullptr;
-        const bool isUnheard = watch && !job->hasEnded() && !watch->problem().isEmpty();
-        const Health health = isUnheard                               ? Health::Warning
-                              : job                                   ? healthOf(*job)
-                              : run.outcome > Run::Outcome::Succeeded ? Health::Warning
-                                                                      : Health::Ok;
-        m_table->item(row, 4)->setText(isUnheard ? tr("Unknown") : job ? stateInWords(*job) : nameOf(run.outcome));
+        const auto [health, outcome, details] = m_cluster.jobs().standingOf(run);
+        m_table->item(row, 0)->setText(format::moment(run.time, m_cluster.clock().now()));
+        m_table->item(row, 4)->setText(outcome);
         m_table->item(row, 4)->setForeground(Theme::current().textFor(health));
-        m_table->item(row, 5)->setText(isUnheard ? watch->problem() : job ? job->result : gistOf(run));
+        m_table->item(row, 5)->setText(details);
     }
 }
 

@@ -2,11 +2,11 @@
 
 #include "models/cluster/card_record.h"
 #include "models/core/when_ready.h"
+#include "widgets/dialogs/job_dialog.h"
 #include "widgets/panels/report_view.h"
 #include "widgets/panels/subject_header.h"
 #include "widgets/theme/splitters.h"
 
-#include "widgets/dialogs/job_dialog.h"
 #include <QScrollBar>
 #include <QVBoxLayout>
 #include <QtConcurrentRun>

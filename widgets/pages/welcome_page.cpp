@@ -3,8 +3,8 @@
 #include "models/cluster/saved_clusters.h"
 #include "models/core/when_ready.h"
 #include "widgets/panels/access_form.h"
-#include "widgets/panels/probe_results.h"
 #include "widgets/panels/prometheus_form.h"
+#include "widgets/panels/reach_results.h"
 #include "widgets/panels/ssh_form.h"
 #include "widgets/panels/top_bar.h"
 #include "widgets/theme/controls.h"
@@ -33,7 +33,7 @@ WelcomePage::WelcomePage(ClusterConfig draft, bool canCancel, QMenu* mainMenu, Q
     , m_check(pushButton(tr("Check now")))
     , m_open(pushButton({}, "primary"))
     , m_error(wrappingLabel({}, "critical"))
-    , m_results(new ProbeResults)
+    , m_results(new ReachResults)
 {
     QPushButton* demo = pushButton(tr("Open the demo"));
     auto* heading = new QHBoxLayout;

@@ -16,7 +16,7 @@ class QStackedWidget;
 namespace rackglass {
 
 class AccessForm;
-class ProbeResults;
+class ReachResults;
 class PrometheusForm;
 class SshForm;
 
@@ -63,7 +63,7 @@ private:
     QPushButton* m_check;
     QPushButton* m_open;
     QLabel* m_error;
-    ProbeResults* m_results;
+    ReachResults* m_results;
     QTimer m_pause;
     qsizetype m_lastLength = 0;
 };

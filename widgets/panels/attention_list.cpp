@@ -211,7 +211,7 @@ void AttentionList::setView(ViewPointer view)
         follow(same == m_view->findings.end() ? -1 : int(same - m_view->findings.begin()));
     }
     fitRows();
-    setAccessibleDescription(m_view->findings.empty() ? placeholder() : QString());
+    setAccessibleDescription(m_view->findings.empty() ? m_view->whyNoFindings() : QString());
     viewport()->update();
 }
 
@@ -291,28 +291,6 @@ void AttentionList::choose(const QModelIndex& index)
     Q_EMIT chosen();
 }
 
-QString AttentionList::placeholder() const
-{
-    if (!m_view || m_view->total.nodes == 0)
-        return {};
-    const Summary& total = m_view->total;
-    if (const int hidden = total.alarms() + total.count(Severity::Notice))
-        return tr("The filter hides %1 from this list.").arg(format::number(hidden));
-    if (!m_view->snapshot->caveat.isEmpty())
-        return tr("Faults may be missing. %1").arg(m_view->snapshot->caveat);
-    if (m_view->snapshot->isPast && total.devices == 0)
-        return tr("Nothing was recorded at this time.");
-    if (total.nodesPending > 0)
-        return tr("Waiting for %1…").arg(format::count(total.nodesPending, u"node"));
-    if (total.unknown > 0)
-        return tr("No fault is known, but there is no present reading from %1.")
-            .arg(format::count(total.unknown, u"device"));
-    if (total.nodesUp < total.nodes)
-        return tr("No fault is known, but there is no present reading from %1.")
-            .arg(format::count(total.nodes - total.nodesUp, u"node"));
-    return tr("No faults on %1.").arg(format::count(total.devices, u"device"));
-}
-
 void AttentionList::paintEvent(QPaintEvent* event)
 {
     QTableView::paintEvent(event);
@@ -325,7 +303,8 @@ void AttentionList::paintEvent(QPaintEvent* event)
     painter.setBrush(Theme::current().card);
     painter.drawRoundedRect(card, 8, 8);
     painter.setPen(Theme::current().muted);
-    painter.drawText(card.adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, placeholder());
+    painter.drawText(card.adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                     m_view ? m_view->whyNoFindings() : QString());
 }
 
 } // namespace rackglass

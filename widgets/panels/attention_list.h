@@ -36,7 +36,6 @@ private:
     void choose(const QModelIndex& index);
     void follow(int row);
     void fitRows();
-    QString placeholder() const;
 
     Selection& m_selection;
     FindingModel* m_model;

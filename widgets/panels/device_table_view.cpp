@@ -216,8 +216,14 @@ void DeviceTableView::choose(int row, Qt::KeyboardModifiers modifiers)
 
 void DeviceTableView::mousePressEvent(QMouseEvent* event)
 {
+    const int row = rowAt(int(event->position().y()));
     if (event->button() == Qt::LeftButton)
-        choose(rowAt(int(event->position().y())), event->modifiers());
+        choose(row, event->modifiers());
+    // The context menu is about what is under the pointer, or the selection that holds that.
+    else if (event->button() == Qt::RightButton && row < 0)
+        m_selection.clear();
+    else if (event->button() == Qt::RightButton && !m_selection.contains(m_model->placeAt(row)))
+        choose(row, {});
 }
 
 void DeviceTableView::mouseMoveEvent(QMouseEvent* event)

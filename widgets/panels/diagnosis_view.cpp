@@ -1,6 +1,7 @@
 #include "widgets/panels/diagnosis_view.h"
 
 #include "models/core/format.h"
+#include "models/reports/diagnosis_details.h"
 #include "models/reports/diagnosis_report.h"
 #include "widgets/charts/device_chart.h"
 #include "widgets/charts/peer_matrix.h"

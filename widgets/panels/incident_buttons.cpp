@@ -56,10 +56,9 @@ void IncidentButtons::setTarget(std::vector<IncidentPointer> incidents, std::opt
         return std::ranges::any_of(m_incidents, [&isSo](const IncidentPointer& each) { return isSo(*each); });
     };
     m_evidence->setEnabled(m_subject.has_value());
-    m_acknowledge->setEnabled(any([](const Incident& each) { return !each.resolvedAt && !each.isAcknowledged; }));
+    m_acknowledge->setEnabled(any(std::mem_fn(&Incident::awaitsAcknowledging)));
     m_resolve->setEnabled(any([](const Incident& each) { return !each.resolvedAt; }));
-    m_reopen->setVisible(
-        any([](const Incident& each) { return (each.resolvedAt || each.isAcknowledged) && each.hasActiveSymptom(); }));
+    m_reopen->setVisible(any(std::mem_fn(&Incident::canBeReopened)));
     m_note->setEnabled(!m_incidents.empty());
     m_silence->setEnabled((m_subject && !m_subject->node.isEmpty())
                           || any([](const Incident& each) { return each.isShared() || !each.node.isEmpty(); }));

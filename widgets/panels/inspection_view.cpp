@@ -1,12 +1,12 @@
 #include "widgets/panels/inspection_view.h"
 
+#include "models/cluster/server_desk.h"
 #include "models/core/format.h"
 #include "models/inspection/inspection_report.h"
+#include "widgets/dialogs/job_dialog.h"
 #include "widgets/panels/report_view.h"
 #include "widgets/theme/controls.h"
 
-#include "models/cluster/server_desk.h"
-#include "widgets/dialogs/job_dialog.h"
 #include <QVBoxLayout>
 
 namespace rackglass {

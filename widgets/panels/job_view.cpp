@@ -8,6 +8,7 @@
 #include "widgets/panels/log_view.h"
 #include "widgets/panels/report_view.h"
 #include "widgets/theme/controls.h"
+
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QMessageBox>

@@ -2,6 +2,7 @@
 
 #include "models/fleet/run.h"
 #include "models/launch/server_log.h"
+
 #include <QWidget>
 
 class QButtonGroup;

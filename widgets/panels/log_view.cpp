@@ -1,8 +1,8 @@
 #include "widgets/panels/log_view.h"
 
+#include "models/core/format.h"
 #include "widgets/theme/controls.h"
 
-#include "models/core/format.h"
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QScrollBar>
@@ -38,8 +38,10 @@ void LogView::setLog(const ServerLog& log, const QString& source, const QString&
     m_openLine->setText(m_log.openLine());
     m_openLine->setVisible(!m_log.openLine().isEmpty());
     m_text->setPlaceholderText(m_log.lineCount() > 0 ? tr("No line holds that") : whyEmpty);
-    const bool isSame = std::exchange(m_source, source) == source;
-    isSame&& m_shown <= m_log.lineCount() ? showNews() : showAnew();
+    if (std::exchange(m_source, source) == source && m_shown <= m_log.lineCount())
+        showNews();
+    else
+        showAnew();
 }
 
 void LogView::setServer(const Server* server)

@@ -1,6 +1,7 @@
 #include "widgets/panels/node_buttons.h"
 
 #include "models/core/format.h"
+#include "models/core/when_ready.h"
 #include "models/inspection/inspection_report.h"
 #include "widgets/dialogs/diagnose_dialog.h"
 #include "widgets/dialogs/slurm_dialog.h"
@@ -46,8 +47,9 @@ NodeButtons::NodeButtons(Cluster& cluster, QWidget* parent)
                      [this] { return Selection::Cells{{m_node, Selection::SlotSet().set()}}; });
     add(tr("Drain or resume…"), Qt::Key_D, true, [this] { askSlurm(); });
     add(tr("Terminal"), Qt::Key_T, true, [this] {
-        const auto opened = m_cluster.remote().openTerminal(m_node);
-        tell(opened ? QString() : tr("No terminal: %1").arg(opened.error()), true);
+        whenReady(m_cluster.remote().openTerminal(m_node), this, [this](const Result<>& opened) {
+            tell(opened ? QString() : tr("No terminal: %1").arg(opened.error()), true);
+        });
     });
     m_exporter = add(tr("Start an exporter…"), Qt::Key_J, true, [this] { offerExporter(m_cluster, m_node, this); });
     layout->addSpacing(6);

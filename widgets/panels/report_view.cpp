@@ -1,12 +1,12 @@
 #include "widgets/panels/report_view.h"
 
 #include "models/core/format.h"
+#include "models/inspection/readiness.h"
+#include "models/launch/job_report.h"
 #include "widgets/dialogs/counters_dialog.h"
 #include "widgets/theme/controls.h"
 #include "widgets/theme/theme.h"
 
-#include "models/inspection/readiness.h"
-#include "models/launch/job_report.h"
 #include <QScrollBar>
 
 namespace rackglass {
@@ -31,6 +31,10 @@ ReportView::ReportView(QWidget* parent)
     setFont(fontOfSize(12));
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     document()->setDocumentMargin(12);
+    m_hold.setSingleShot(true);
+    m_hold.callOnTimeout(this, &ReportView::showLatest);
+    connect(this, &QTextBrowser::selectionChanged, this,
+            [this] { m_hold.start(textCursor().hasSelection() ? 5s : 0s); });
     connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
         if (m_remedies.contains(link.fragment())) {
             Q_EMIT remedyChosen(m_remedies.value(link.fragment()));
@@ -151,13 +155,18 @@ void ReportView::addSteps(const Job& job)
 
 void ReportView::finish()
 {
-    // Text that is being selected holds still.
-    if (const QString html = std::exchange(m_draft, {});
-        html != m_shown && !(hasFocus() && textCursor().hasSelection())) {
-        const int position = verticalScrollBar()->value();
-        setHtml(m_shown = html);
-        verticalScrollBar()->setValue(position);
-    }
+    m_latest = std::exchange(m_draft, {});
+    showLatest();
+}
+
+void ReportView::showLatest()
+{
+    // Text that is being selected holds still for long enough to be copied, but never goes out of date for good.
+    if (m_latest == m_shown || (hasFocus() && textCursor().hasSelection() && m_hold.isActive()))
+        return;
+    const int position = verticalScrollBar()->value();
+    setHtml(m_shown = m_latest);
+    verticalScrollBar()->setValue(position);
 }
 
 } // namespace rackglass

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "models/fleet/dossier.h"
+#include "models/fleet/job.h"
 #include "models/launch/launch_check.h"
 
-#include "models/fleet/job.h"
 #include <QTextBrowser>
+#include <QTimer>
 
 namespace rackglass {
 
@@ -31,9 +32,12 @@ Q_SIGNALS:
 
 private:
     void addSection(const QString& title, const QString& rows);
+    void showLatest();
 
     QString m_draft;
+    QString m_latest;
     QString m_shown;
+    QTimer m_hold;
     /// By the text of their links.
     QHash<QString, Remedy> m_remedies;
 };

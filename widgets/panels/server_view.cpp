@@ -98,9 +98,7 @@ void ServerView::setRow(const ServerDesk::Row& row)
     m_server = row.server ? std::optional(*row.server) : std::nullopt;
     m_title->setText(tr("·  %1 on %2").arg(row.model().isEmpty() ? tr("servers") : row.model(), row.node));
     m_state->setText(row.state());
-    setRole(m_state, row.health() == Health::Critical  ? "criticalHeading"
-                     : row.health() == Health::Warning ? "warningHeading"
-                                                       : "heading");
+    setRole(m_state, headingRole(row.health()));
     const bool isStarting = m_server && m_server->state == Server::State::Starting;
     m_phases->setVisible(isStarting);
     if (isStarting)

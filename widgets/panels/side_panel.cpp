@@ -80,7 +80,8 @@ void SidePanel::setView(ViewPointer view)
 std::optional<Details> SidePanel::currentDetails() const
 {
     auto details =
-        m_view ? describeSelection(m_selection.cells(), *m_view->snapshot, m_view->nowBy(m_clock)) : std::nullopt;
+        m_view ? describeSelection(m_selection.cells(), *m_view->snapshot, m_view->nowBy(m_clock), m_view->served)
+               : std::nullopt;
     if (details)
         addServers(*details, m_view->served);
     return details;

@@ -79,6 +79,11 @@ void setRole(QWidget* widget, const char* role)
     widget->style()->polish(widget);
 }
 
+const char* headingRole(Health health)
+{
+    return health == Health::Critical ? "criticalHeading" : health == Health::Warning ? "warningHeading" : "heading";
+}
+
 QString withLiteralAmpersands(QString text)
 {
     return text.replace(u'&', u"&&"_s);

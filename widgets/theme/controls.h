@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/fleet/fault.h"
+
 #include <QLabel>
 #include <QPushButton>
 
@@ -22,6 +24,7 @@ QPlainTextEdit* codeView();
 void makeRowList(QTableView* table);
 
 void setRole(QWidget* widget, const char* role);
+const char* headingRole(Health health);
 
 /// For a menu or a button, which take & for a shortcut.
 QString withLiteralAmpersands(QString text);

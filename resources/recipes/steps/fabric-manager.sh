@@ -10,9 +10,14 @@ if [ -n "$has_nvlink5" ]; then
     mkdir -p /etc/modules-load.d
     echo ib_umad >/etc/modules-load.d/rackglass-nvlsm.conf
 fi
-# It must be of the driver's very version, and its package was renamed with branch 580.
+# It must be of the driver's very version; from branch 620 on, only its library. Its package was renamed with 580.
 version=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader | tail -n 1)
+branch=${version%%.*}
 package=nvidia-fabricmanager
-[ "${version%%.*}" -ge 580 ] || package=$package-${version%%.*}
-nv-fabricmanager --version 2>/dev/null | grep -qF "$version" || apt_get install --allow-downgrades "$package=$version-*"
+[ "$branch" -ge 580 ] || package=$package-$branch
+if [ "$branch" -ge 620 ]; then
+    apt_get install --allow-downgrades nvidia-fabricmanager-direct "libnvidia-fmdrv1=$version-*"
+elif ! nv-fabricmanager --version 2>/dev/null | grep -qF "$version"; then
+    apt_get install --allow-downgrades "$package=$version-*"
+fi
 systemctl enable --now nvidia-fabricmanager

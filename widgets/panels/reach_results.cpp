@@ -1,4 +1,4 @@
-#include "widgets/panels/probe_results.h"
+#include "widgets/panels/reach_results.h"
 
 #include "models/cluster/check_report.h"
 #include "models/core/format.h"
@@ -51,7 +51,7 @@ private:
 
 } // namespace
 
-ProbeResults::ProbeResults(QWidget* parent)
+ReachResults::ReachResults(QWidget* parent)
     : QFrame(parent)
     , m_headline(wrappingLabel())
     , m_model(new AnswerModel(this))
@@ -77,10 +77,10 @@ ProbeResults::ProbeResults(QWidget* parent)
     m_headline->setContentsMargins(8, 0, 8, 0);
     layout->addWidget(m_headline);
     layout->addWidget(table, 1);
-    connect(&m_live, &LiveView::changed, this, &ProbeResults::showView);
+    connect(&m_live, &LiveView::changed, this, &ReachResults::showView);
 }
 
-void ProbeResults::stop(const QString& message)
+void ReachResults::stop(const QString& message)
 {
     ++m_generation;
     m_cluster.reset();
@@ -88,7 +88,7 @@ void ProbeResults::stop(const QString& message)
     m_headline->setText(message);
 }
 
-void ProbeResults::probe(const ClusterConfig& config)
+void ReachResults::probe(const ClusterConfig& config)
 {
     stop(tr("Checking…"));
     whenReady(QtConcurrent::run(&ClusterSetup::prepare, config), this,
@@ -107,7 +107,7 @@ void ProbeResults::probe(const ClusterConfig& config)
               });
 }
 
-void ProbeResults::showView()
+void ReachResults::showView()
 {
     m_model->setView(m_live.view());
     const Summary& total = m_live.view()->total;

@@ -12,12 +12,12 @@ namespace rackglass {
 class LiveTableModel;
 
 /// Tries a list of nodes and shows, as the replies come in, which of them answer.
-class ProbeResults : public QFrame
+class ReachResults : public QFrame
 {
     Q_OBJECT
 
 public:
-    explicit ProbeResults(QWidget* parent = nullptr);
+    explicit ReachResults(QWidget* parent = nullptr);
 
     void probe(const ClusterConfig& config);
     /// Stops, and shows `message` in place of results.
