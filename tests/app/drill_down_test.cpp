@@ -19,7 +19,6 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QHeaderView>
-#include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -181,8 +180,8 @@ private Q_SLOTS:
     {
         view().open({u"n1"_s, 2});
         push(u"Note…"_s);
-        shown<QInputDialog>()->setTextValue(u"<i>riser</i> reseated"_s);
-        shown<QInputDialog>()->accept();
+        shown<QPlainTextEdit>(u"Note"_s)->setPlainText(u"<i>riser</i> reseated"_s);
+        push(u"Add the note"_s);
         QTRY_VERIFY(report().contains(u"<i>riser</i> reseated"));
 
         const QString path = QFileInfo(scratchFile(u"x"_s, {})).dir().filePath(u"case.html"_s);

@@ -8,7 +8,7 @@
 #include "widgets/theme/controls.h"
 
 #include <QHBoxLayout>
-#include <QInputDialog>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QShortcut>
 #include <QToolTip>
@@ -83,16 +83,24 @@ void IncidentButtons::apply(const IncidentAction& action)
 
 void IncidentButtons::askForNote()
 {
-    auto* dialog = new QInputDialog(this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(tr("Note"));
-    dialog->setLabelText(tr("A note on %1:").arg(format::count(std::ssize(m_incidents), u"incident")));
-    dialog->setOption(QInputDialog::UsePlainTextEditForTextInput);
-    connect(dialog, &QInputDialog::textValueSelected, this,
-            [this, action = actionOn(IncidentAction::Type::Note)](const QString& text) mutable {
-                action.text = text;
-                apply(action);
-            });
+    auto* dialog = new QDialog(this);
+    auto* note = new QPlainTextEdit;
+    note->setAccessibleName(tr("Note"));
+    note->setTabChangesFocus(true);
+    auto* body = new QVBoxLayout;
+    body->addWidget(note);
+    QPushButton* add = layOutDialog(dialog, tr("Note"),
+                                    tr("It goes into the timeline of %1, and into saved evidence.")
+                                        .arg(format::count(std::ssize(m_incidents), u"incident")),
+                                    body, tr("Add the note"));
+    add->setEnabled(false);
+    connect(note, &QPlainTextEdit::textChanged, add,
+            [=] { add->setEnabled(!note->toPlainText().trimmed().isEmpty()); });
+    connect(dialog, &QDialog::accepted, this, [this, note, action = actionOn(IncidentAction::Type::Note)]() mutable {
+        action.text = note->toPlainText();
+        apply(action);
+    });
+    dialog->resize(520, 220);
     dialog->open();
 }
 
