@@ -291,7 +291,7 @@ private:
             add({CheckLevel::Failure,
                  u"Docker"_s,
                  u"It cannot be used: "_s + docker.problem,
-                 u"Install it first"_s,
+                 docker.isInstalled ? u"Start it first"_s : u"Install it first"_s,
                  {u"containers"_s}});
         else if (needsRuntime && !hasRuntime() && !m_facts.outfit.tools.contains(u"nvidia-container-runtime-hook"_s))
             add({CheckLevel::Failure,

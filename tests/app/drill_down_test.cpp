@@ -180,7 +180,7 @@ private Q_SLOTS:
     {
         view().open({u"n1"_s, 2});
         push(u"Note…"_s);
-        shown<QPlainTextEdit>(u"Note"_s)->setPlainText(u"<i>riser</i> reseated"_s);
+        shown<QPlainTextEdit>()->setPlainText(u"<i>riser</i> reseated"_s);
         push(u"Add the note"_s);
         QTRY_VERIFY(report().contains(u"<i>riser</i> reseated"));
 

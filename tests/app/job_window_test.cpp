@@ -10,6 +10,7 @@
 #include <QCheckBox>
 #include <QJsonArray>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QTableWidget>
 
@@ -77,6 +78,40 @@ private Q_SLOTS:
         push("Agree and run");
         QVERIFY(shows<ReportView>("Steps", "Rackglass is reading it"));
         QCOMPARE(view().cluster().snapshot()->nodes[0]->devices.size(), 4U);
+    }
+
+    void asksBeforeAStartIsCutShort()
+    {
+        m_node->addDriver();
+        m_node->addTorch("nvidia");
+        openWindow({.config = agentless()});
+        QVERIFY(soon([this] { return view().cluster().snapshot()->find("node"); }));
+        JobDialog::offer(view().cluster(), {"node"}, {"smoke-test"}, &view());
+        QVERIFY(soon([this] { return shown<QPushButton>("Run")->isEnabled(); }));
+        JobDialog* dialog = shown<JobDialog>();
+        dialog->accept();
+        dialog->reject();
+        QVERIFY(dialog->isVisible());
+        VERIFY_CONTAINS(dialog->findChild<QMessageBox*>()->text(), "still being started");
+        QVERIFY(shows<ReportView>("Steps", "trained on nvidia"));
+    }
+
+    void aReportCatchesUpOnceItsTextIsLetGo()
+    {
+        ReportView report;
+        report.setAccessibleName("Report");
+        report.show();
+        QVERIFY(QTest::qWaitForWindowActive(&report));
+        const auto present = [&report](const QString& text) {
+            report.addText(text, {});
+            report.finish();
+        };
+        present("Under way");
+        report.selectAll();
+        present("Hardware fault");
+        VERIFY_CONTAINS(report.toPlainText(), "Under way");
+        report.moveCursor(QTextCursor::Start);
+        QTRY_VERIFY(report.toPlainText().contains("Hardware fault"));
     }
 
     void theVerdictOffersAJobThatIsFoundAgainCancelledAndResumed()

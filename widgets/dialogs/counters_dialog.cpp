@@ -31,7 +31,7 @@ CountersDialog::CountersDialog(QWidget* parent)
                     "with --collectors FILE. "
                     "A counter that is still missing then is one that the device does not have."),
                  body, tr("Save…"));
-    resize(760, 560);
+    resize(820, 560);
 }
 
 void CountersDialog::accept()
