@@ -94,6 +94,7 @@ add_library(rackglass-models STATIC
     fleet/incident.cpp
     fleet/incident_json.cpp
     fleet/incident_table.cpp
+    fleet/incident_text.cpp
     fleet/inventory.cpp
     fleet/job.cpp
     fleet/layer.cpp
@@ -113,6 +114,7 @@ add_library(rackglass-models STATIC
     fleet/timeline.cpp
     fleet/time_span.cpp
     inspection/cuda_stack.cpp
+    inspection/cuda_advice.cpp
     inspection/cuda_table.cpp
     inspection/device_reader.cpp
     inspection/device_use.cpp

@@ -170,7 +170,7 @@ void Keeper::process()
     const bool isBookChanged = std::exchange(m_list, book.list()) != book.list();
     for (size_t i = 0; isBookChanged && i < m_admitted.size(); ++i) {
         const bool hasFaults = !m_admitted[i]->faults.empty() || (m_shown[i] && !m_shown[i]->faults.empty())
-                               || !book.loggedFaultsOf(*m_admitted[i]).empty();
+                               || !book.unpolledFaultsOf(*m_admitted[i]).empty();
         if (hasFaults && !std::ranges::binary_search(changed, i))
             m_shown[i] = book.annotate(m_admitted[i], now);
     }

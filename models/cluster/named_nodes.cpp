@@ -18,7 +18,8 @@ Result<NodeHome> homeOf(ClusterConfig given, const VisitedNode& visited)
     if (auto home = visited.cluster.isEmpty() ? failure({}) : NodeHome::find(visited.node, visited.cluster, given))
         return home;
     given.ssh = SshSettings{.configFile = visited.login.configFile, .via = visited.login.jumps}.overriddenBy(given.ssh);
-    return NodeHome::find(visited.login.title(), {}, given);
+    const QString login = visited.login.title();
+    return NodeHome::find(login, {}, given).or_else([&](const QString&) { return NodeHome::alone(login, given); });
 }
 
 } // namespace

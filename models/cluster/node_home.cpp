@@ -70,6 +70,7 @@ Result<NodeHome> NodeHome::find(const QString& node, const QString& savedName, c
 {
     const auto wanted = SshTarget::parse(node);
     std::vector<NodeHome> homes;
+    QString doubt;
     const bool isSearch = savedName.isEmpty() && given.nodesFile.isEmpty();
     for (const QString& name : isSearch ? saved::clusterNames() : QStringList(savedName)) {
         // One that cannot be read may be the one that says read-only.
@@ -79,10 +80,10 @@ Result<NodeHome> NodeHome::find(const QString& node, const QString& savedName, c
         if (!found)
             return failure(found.error());
         if (found->isDoubtful)
-            return failure(
+            doubt =
                 u"%1 may or may not be %2 of %3. If it is, call it that; if not, list it in a file for --nodes"_s.arg(
-                    printable(node), found->name, config->title()));
-        if (!found->name.isEmpty())
+                    printable(node), found->name, config->title());
+        else if (!found->name.isEmpty())
             homes.push_back({config->overriddenBy(given), found->name});
         else if (!isSearch && config->prometheus.isUsed() && wanted) // it has not been watched yet
             homes.push_back({config->overriddenBy(given), wanted->host});
@@ -96,9 +97,17 @@ Result<NodeHome> NodeHome::find(const QString& node, const QString& savedName, c
             homes.front().config.ssh.user = wanted->user;
         return homes.front();
     }
+    if (!doubt.isEmpty())
+        return failure(doubt);
     if (!isSearch)
         return failure(
             u"%1 is no node of %2"_s.arg(printable(node), savedName.isEmpty() ? given.nodesFile : savedName));
+    return alone(node, given);
+}
+
+Result<NodeHome> NodeHome::alone(const QString& node, const ClusterConfig& given)
+{
+    const auto wanted = SshTarget::parse(node);
     if (!wanted)
         return failure(u"%1 is not a valid node: %2"_s.arg(printable(withoutSecrets(node)), wanted.error()));
     NodeHome home{given, SshTarget{wanted->host, {}, wanted->port}.title()};

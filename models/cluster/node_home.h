@@ -12,6 +12,8 @@ struct NodeHome
     /// That is the cluster `savedName` if given, else the one that `given` lists, else the saved one that has the node.
     /// A node that is in none is a cluster by itself. What `given` sets overrides the cluster's own. Reads from disk.
     static Result<NodeHome> find(const QString& node, const QString& savedName, const ClusterConfig& given);
+    /// As a cluster by itself, whatever is saved.
+    static Result<NodeHome> alone(const QString& node, const ClusterConfig& given);
 
     /// A node that was named by an alias or from a file can still be one of a saved cluster that is read-only.
     Result<> checkNotReadOnly(const QString& slurmName) const;

@@ -162,7 +162,7 @@ void RemoteDesk::noteIncidents(const IncidentList& list)
         // Also as it ends, since a node that is back may have kept its journal. A silence sends no news, but opens it.
         const bool isNews = std::max(incident->marks.news, incident->marks.opened) > *before;
         if (isNews && incident->peak() == Severity::Critical
-            && (!incident->symptoms.front().loggedAt || incident->lead().kind == FaultKind::Diagnostic))
+            && (!incident->symptoms.front().mergedAt || incident->lead().kind == FaultKind::Diagnostic))
             std::ranges::for_each(incident->nodes().mid(0, mostMembers), std::bind_front(&RemoteDesk::want, this));
     }
     readWanted();

@@ -25,6 +25,12 @@ public:
         QString model() const;
         /// What is wrong, and what to do; empty if nothing is.
         QStringList trouble() const;
+        /// From here, so that stopping it is cancelling that.
+        bool isLaunching() const { return launch && !launch->isFinished() && !launch->hasJoined(); }
+        bool canRestart() const
+        {
+            return server && !isLaunching() && server->listed.isOwn && server->state != Server::State::Stopping;
+        }
 
         QString node;
         QString id;

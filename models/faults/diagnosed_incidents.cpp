@@ -102,7 +102,7 @@ void IncidentBook::noteFinding(const Node& node, const Fault& fault, const Retes
     if (id == 0) {
         Incident fresh = incidentFor(node, fault, now);
         fresh.events = {event};
-        fresh.symptoms.front().loggedAt = now;
+        fresh.symptoms.front().mergedAt = now;
         fresh.symptoms.front().retests = {retest};
         open(std::move(fresh), now);
         return;
@@ -123,7 +123,7 @@ void IncidentBook::noteFinding(const Node& node, const Fault& fault, const Retes
     symptom.fault.since = before.fault.since;
     symptom.fault.last = now;
     symptom.seen = symptom.fault.count = before.fault.count + (isFirstOfRun ? 1 : 0);
-    symptom.loggedAt = now;
+    symptom.mergedAt = now;
     symptom.retests = incident.resolvedAt ? std::vector<Retest>() : before.retests;
     symptom.retests.push_back(retest);
     incident.events.push_back(event);

@@ -258,7 +258,7 @@ const Incident* IncidentBook::holderOf(const Node& node, const Fault& fault) con
 NodePointer IncidentBook::annotate(NodePointer node, Time now) const
 {
     // The log names the cause, so it goes first.
-    std::vector<Fault> faults = loggedFaultsOf(*node);
+    std::vector<Fault> faults = unpolledFaultsOf(*node);
     faults.insert(faults.end(), node->faults.begin(), node->faults.end());
     if (faults.empty())
         return node;

@@ -48,7 +48,7 @@ public:
     /// Whether that fault of that node is in an incident.
     bool knows(const Node& node, const Fault& fault) const { return holderOf(node, fault) != nullptr; }
     /// Those that only its kernel log or a diagnostic has shown.
-    std::vector<Fault> loggedFaultsOf(const Node& node) const;
+    std::vector<Fault> unpolledFaultsOf(const Node& node) const;
     /// The node as operators see it: each fault names its incident, and what they have silenced or resolved is no
     /// alarm.
     NodePointer annotate(NodePointer node, Time now) const;

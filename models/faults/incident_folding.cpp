@@ -171,7 +171,7 @@ void IncidentBook::follow(IncidentId id, const Node& node, Time now)
             continue;
         if (const Fault* fault = faultLike(node, symptom.fault))
             update(id, i, *fault, now);
-        else if (!symptom.loggedAt || (symptom.endsWithReset() && lastResetOf(node, device) > *symptom.loggedAt))
+        else if (!symptom.mergedAt || (symptom.endsWithReset() && lastResetOf(node, device) > *symptom.mergedAt))
             clear(id, i, now);
     }
 }

@@ -53,13 +53,13 @@ void addLogged(Symptom& known, const Fault& fault, bool stands, Time now)
         known.fault.since = fault.since;
         known.fault.ageUnknown = false;
     }
-    if (known.loggedAt || (stands && known.endedAt && known.endedAt < fault.last)) {
+    if (known.mergedAt || (stands && known.endedAt && known.endedAt < fault.last)) {
         Symptom again = Symptom::of(fault.severity >= known.worst && (stands || known.endedAt) ? fault : known.fault);
         again.fault.since = known.fault.since;
         again.fault.last = std::max(known.fault.last, fault.last);
         again.seen = again.fault.count = known.fault.count + fault.count;
         again.endedAt = stands ? std::nullopt : known.endedAt;
-        again.loggedAt = stands ? now : known.loggedAt;
+        again.mergedAt = stands ? now : known.mergedAt;
         known = again;
     }
 }
@@ -137,7 +137,7 @@ void IncidentBook::mergeEntry(const Node& node, const KernelLog& log, LogEntry e
 
     Incident fresh = incidentFor(node, entry.fault, now);
     fresh.events = {entry.asEvent()};
-    fresh.symptoms.front().loggedAt = now;
+    fresh.symptoms.front().mergedAt = now;
     Incident& incident = open(std::move(fresh), now);
     if (!stands) {
         endAll(incident, entry.fault.last);
@@ -163,7 +163,7 @@ void IncidentBook::attach(IncidentId id, const LogEntry& entry, bool stands, Tim
         std::ranges::find_if(incident.symptoms, [&fault](const Symptom& each) { return isAbout(each, fault); });
     if (known == incident.symptoms.end() && (stands || fault.severity > leadBefore.severity)) {
         incident.symptoms.push_back(Symptom::of(fault));
-        incident.symptoms.back().loggedAt = now;
+        incident.symptoms.back().mergedAt = now;
         incident.symptoms.back().endedAt = stands ? std::nullopt : std::optional(fault.last);
     } else if (known != incident.symptoms.end()) {
         addLogged(*known, fault, stands, now);
@@ -185,7 +185,7 @@ void IncidentBook::noteUnreadLog(const QString& node, const QString& why, Time n
     }
 }
 
-std::vector<Fault> IncidentBook::loggedFaultsOf(const Node& node) const
+std::vector<Fault> IncidentBook::unpolledFaultsOf(const Node& node) const
 {
     std::vector<Fault> faults;
     for (const IncidentId id : idsAt(node.name)) {
@@ -195,7 +195,8 @@ std::vector<Fault> IncidentBook::loggedFaultsOf(const Node& node) const
             continue;
         for (const Symptom& symptom : incident.symptoms) {
             const auto isIt = [&symptom](const Fault& fault) { return fault.isSameAs(symptom.fault); };
-            if (symptom.standsByLog() && std::ranges::none_of(node.faults, isIt) && std::ranges::none_of(faults, isIt))
+            if (symptom.standsUnpolled() && std::ranges::none_of(node.faults, isIt)
+                && std::ranges::none_of(faults, isIt))
                 faults.push_back(symptom.fault);
         }
     }

@@ -58,11 +58,4 @@ struct Dossier
     bool wantsCountersFile = false;
 };
 
-/// Of one incident.
-Dossier::Verdict verdictOn(const Incident& incident, int times, Time now);
-/// That verdict, and what the incident covers.
-QStringList linesOn(const Incident& incident, int times, Time now);
-/// Newest first.
-std::vector<Event> storyOf(const Incident& incident);
-
 } // namespace rackglass

@@ -28,13 +28,13 @@ struct Symptom
     Severity worst{};
     QString worstSummary;
     /// When it was merged, if only the kernel log or a diagnostic knows of it. No poll shows or clears such a fault.
-    std::optional<Time> loggedAt;
+    std::optional<Time> mergedAt;
     /// Of a diagnostic's findings, those that no later run has put to rest.
     std::vector<Retest> retests;
 
-    bool standsByLog() const { return loggedAt && !endedAt; }
+    bool standsUnpolled() const { return mergedAt && !endedAt; }
     /// What a diagnostic has found is ended only by another.
-    bool endsWithReset() const { return standsByLog() && fault.kind != FaultKind::Diagnostic; }
+    bool endsWithReset() const { return standsUnpolled() && fault.kind != FaultKind::Diagnostic; }
 };
 
 /// A line in an incident's timeline.

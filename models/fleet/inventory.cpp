@@ -166,7 +166,9 @@ private:
         const auto target = m_ssh.targetFor(node, naming);
         if (!target)
             return failure(target.error());
-        const SshTarget machine{target->host.toLower(), {}, target->port == 0 ? 22 : target->port, target->jumps};
+        // Some gateways choose the machine by the user.
+        const SshTarget machine{target->host.toLower(), target->user, target->port == 0 ? 22 : target->port,
+                                target->jumps};
         return claim(machine.toText(), node).transform([&](bool /*isNew*/) {
             InventoryEntry& entry = entryNamed(node);
             QUrl url(u"ssh://host"_s);

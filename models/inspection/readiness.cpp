@@ -2,7 +2,7 @@
 
 #include "models/core/format.h"
 #include "models/core/text.h"
-#include "models/inspection/cuda_stack.h"
+#include "models/inspection/cuda_advice.h"
 
 namespace rackglass {
 namespace {
@@ -32,14 +32,14 @@ public:
         if (m_models.isEmpty()) {
             if (m_devices.boards.empty() && !m_devices.isDriverBroken && !m_system.hasBoundDriver
                 && vendorOf(m_system, m_devices) == Vendor::Nvidia)
-                adviseToolkit();
+                adviseToolkit(m_system, m_devices, m_table, m_result);
             return;
         }
         if (m_system.toolkits.empty()) {
             judgeGpus(std::nullopt);
             add(Ready, u"Toolkit", u"None is installed. Containers and Python wheels bring their own"_s);
             if (m_result.level() == NotReady)
-                adviseToolkit();
+                adviseToolkit(m_system, m_devices, m_table, m_result);
             return;
         }
         const Version cuda = m_system.toolkits.front().version;
@@ -49,9 +49,9 @@ public:
         const Toolkit* toolkit = m_table.toolkit(cuda);
         judgeCompiler(cuda, toolkit);
         if (!toolkitFits)
-            adviseToolkit();
+            adviseToolkit(m_system, m_devices, m_table, m_result);
         else if (const auto stack = CudaStack::choose(m_system, m_devices, m_table, {.toolkit = cuda}))
-            adviseCompiler(*stack);
+            adviseCompiler(m_system, *stack, m_result);
     }
 
 private:
@@ -100,7 +100,7 @@ private:
     {
         const int gcc = m_system.gcc.majorVersion();
         if (m_system.gcc.isNull())
-            add(NotReady, u"Compiler", u"g++ is not installed, and nvcc needs it"_s);
+            add(NotReady, u"Compiler", u"GCC with C++ is not installed, and nvcc needs it"_s);
         else if (!toolkit)
             add(Unknown, u"Compiler", u"CUDA %1 is not in the table"_s.arg(cuda.toString()));
         else if (gcc <= toolkit->gcc)
@@ -115,57 +115,6 @@ private:
                 u"GCC %1 is too new for CUDA %2, which works with up to GCC %3"_s.arg(gcc)
                     .arg(cuda.toString())
                     .arg(toolkit->gcc));
-    }
-
-    bool isRedHat() const { return m_system.osFamily.contains(u"rhel") || m_system.osFamily.contains(u"fedora"); }
-
-    QString install(const QString& packages) const
-    {
-        const bool isSuse = m_system.osFamily.contains(u"suse");
-        return u"sudo %1 install %2"_s.arg(isRedHat() ? u"dnf"_s : isSuse ? u"zypper"_s : u"apt-get"_s, packages);
-    }
-
-    void adviseToolkit()
-    {
-        const auto stack = CudaStack::choose(m_system, m_devices, m_table, {});
-        if (!stack) {
-            m_result.advice = u"Nothing: %1."_s.arg(stack.error());
-            return;
-        }
-        const QString range = (stack->oldest < stack->newest ? stack->oldest.toString() + u" to "_s : QString())
-                              + stack->newest.toString();
-        m_result.advice =
-            stack->newDriver > 0
-                ? u"Driver %1 would fit these GPUs, and with it CUDA %2."_s.arg(stack->newDriver).arg(range)
-                : u"CUDA %1 would fit these GPUs and this driver."_s.arg(range);
-        if (stack->newDriver > 0 && isRedHat())
-            m_result.commands << u"sudo dnf module install nvidia-driver:%1-%2"_s.arg(stack->newDriver)
-                                     .arg(stack->driverPackage == u"nvidia-open" ? u"open"_s : u"dkms"_s);
-        else if (stack->newDriver > 0)
-            m_result.commands << install(u"nvidia-driver-pinning-%1"_s.arg(stack->newDriver))
-                              << install(stack->driverPackage);
-        if (stack->isToolkitNew)
-            m_result.commands << install(u"cuda-toolkit-"_s + stack->toolkit.toString().replace(u'.', u'-'));
-        if (!m_result.commands.isEmpty())
-            m_result.advice += u" The packages come from NVIDIA's repository."_s;
-        m_result.commands << u"export PATH=%1:$PATH"_s.arg(shellQuoted(stack->nvcc.section(u'/', 0, -2)));
-        adviseCompiler(*stack);
-    }
-
-    void adviseCompiler(const CudaStack& stack)
-    {
-        if (!m_system.gcc.isNull() && m_system.gcc.majorVersion() <= stack.gcc)
-            return;
-        const QString number = QString::number(stack.gcc);
-        m_result.advice =
-            (m_result.advice + u" CUDA %1 takes GCC %2 or older."_s.arg(stack.toolkit.toString(), number)).trimmed();
-        if (stack.isCompilerNew)
-            m_result.commands << install(isRedHat()                            ? u"gcc-toolset-"_s + number
-                                         : m_system.osFamily.contains(u"suse") ? u"gcc%1-c++"_s.arg(number)
-                                                                               : stack.compiler);
-        m_result.commands << u"nvcc -ccbin %1 YOUR_FILE.cu"_s.arg(
-            shellQuoted(stack.isCompilerNew && isRedHat() ? u"/opt/rh/gcc-toolset-%1/root/usr/bin/g++"_s.arg(number)
-                                                          : stack.compiler));
     }
 
     const SystemFacts& m_system;
@@ -225,7 +174,8 @@ void judgeGaudi(const DeviceFacts& devices, Readiness& result)
 QStringList jobsFor(const SystemFacts& system, const DeviceFacts& devices, const Readiness& result)
 {
     const auto vendor = vendorOf(system, devices);
-    if (system.osId != u"ubuntu" || driverJobFor(vendor).isEmpty())
+    if (system.osId != u"ubuntu" || driverJobFor(vendor).isEmpty()
+        || (devices.boards.empty() && system.hasBoundDriver && !devices.isDriverBroken))
         return {};
     const bool isNvidia = vendor == Vendor::Nvidia;
     // A device that has been lost is no matter of software.

@@ -17,13 +17,20 @@ namespace {
 constexpr qsizetype mostLinesInList = 1'000'000;
 constexpr qsizetype longestLine = 2'000'000;
 
-/// For a list that was not written for Rackglass. Labels are shown, stored and sent with alerts, so they lose their
-/// secrets. And a `name` that several hosts share is only a label, which must not make one node of them.
-NodeList tamed(NodeList list)
+/// Labels are shown, stored and sent with alerts.
+void dropSecrets(Labels& labels)
 {
     static const QRegularExpression secret(
         u"pass(?!ive|through)|pwd|pw(?![a-z])|secret|token|cred|community|keys?(?![a-z])"_s,
         QRegularExpression::CaseInsensitiveOption);
+    labels.removeIf([](Labels::iterator label) { return label.key().contains(secret); });
+    for (QString& value : labels)
+        value = value.contains(u"://") ? withoutSecrets(value) : value;
+}
+
+/// A `name` that several hosts share is only a label, which must not make one node of them.
+void demoteSharedNames(NodeList& list)
+{
     QHash<QString, QSet<QString>> hostsByName;
     for (const ListedTargets& each : list) {
         const QString& target = each.patterns.front();
@@ -31,12 +38,17 @@ NodeList tamed(NodeList list)
             hostsByName[each.labels[u"name"_s]] << QUrl(target.contains(u"://") ? target : u"//"_s + target).host();
     }
     for (ListedTargets& each : list) {
-        each.labels.removeIf([](Labels::iterator label) { return label.key().contains(secret); });
-        for (QString& value : each.labels)
-            value = value.contains(u"://") ? withoutSecrets(value) : value;
         if (hostsByName.value(each.labels.value(u"name"_s)).size() > 1)
             each.labels.insert(u"group_name"_s, each.labels.take(u"name"_s));
     }
+}
+
+/// For a list that was not written for Rackglass.
+NodeList adopted(NodeList list)
+{
+    for (ListedTargets& each : list)
+        dropSecrets(each.labels);
+    demoteSharedNames(list);
     return list;
 }
 
@@ -50,7 +62,7 @@ Result<NodeList> listIn(const QString& text, const QString& name)
     const QString suffix = name.section(u'.', -1).toLower();
     const bool isNamedAsTable = suffix == u"csv" || suffix == u"tsv";
     if (suffix == u"json" || suffix == u"yml" || suffix == u"yaml" || (!isNamedAsTable && text.contains(yaml)))
-        return yamlList(text).transform(tamed);
+        return yamlList(text).transform(adopted);
 
     if (text.count(u'\n') > mostLinesInList)
         return failure(u"it has more than %1 lines"_s.arg(format::number(mostLinesInList)));
@@ -63,7 +75,7 @@ Result<NodeList> listIn(const QString& text, const QString& name)
         && std::ranges::any_of(lines, [](const QString& line) { return line.left(2000).contains(ini); }))
         return ansibleIniList(lines);
     if (auto table = tableList(lines, isNamedAsTable))
-        return std::move(*table).transform(tamed);
+        return std::move(*table).transform(adopted);
     if (text.contains(QRegularExpression(uR"((?m)^(PARTITION .*NODELIST|NODELIST .*PARTITION))"_s)))
         return failure(u"it is a table of sinfo's. Save `sinfo -hN -o '%N partition=%R'` instead"_s);
     return plainList(lines);

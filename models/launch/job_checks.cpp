@@ -111,10 +111,13 @@ private:
     void checkDriver()
     {
         const DeviceFacts& devices = m_facts.devices;
-        if (devices.boards.empty())
+        if (devices.boards.empty() && m_system.hasBoundDriver && !devices.isDriverBroken)
+            add({CheckLevel::Failure, u"Driver"_s, u"One is loaded, but shows no device here: "_s + devices.error,
+                 u"Read the kernel log"_s});
+        else if (devices.boards.empty())
             add({CheckLevel::Failure,
                  u"Driver"_s,
-                 devices.isDriverBroken || m_system.hasBoundDriver ? devices.error : u"None is installed"_s,
+                 devices.isDriverBroken ? devices.error : u"None is installed"_s,
                  u"Install it first"_s,
                  {driverJobFor(m_vendor)}});
         else

@@ -145,6 +145,10 @@ void RelayedFleet::settle(const Roster& roster, const QString& caveat, const QSt
 /// A node is missed for a day. Of one that is only recalled, the server knows whether that day is over.
 void RelayedFleet::forgetGone(const Census& census, Time now)
 {
+    const auto isHeard = [this](const QString& name) {
+        const auto known = m_nodes.find(name);
+        return known != m_nodes.end() && known->second.node->isHeard();
+    };
     QSet<QString> recent;
     for (const std::string& value : m_settledAt                 ? TextSet()
                                     : m_nodeLabel == "instance" ? census.deviceInstances
@@ -152,9 +156,8 @@ void RelayedFleet::forgetGone(const Census& census, Time now)
         const std::string_view host = Endpoint::of(value).host;
         const QString mark = m_splits.contains(host) ? u" ("_s : QString();
         recent << printable(host) + mark;
-        if (const QString name = printable(host);
-            mark.isEmpty() && !m_nodes.contains(name) && !m_nodes.contains(printable(value)))
-            m_departed << name;
+        if (mark.isEmpty() && !isHeard(printable(host)) && !isHeard(printable(value)))
+            m_departed << printable(host);
         if (host != value)
             recent << printable(value) << printable(value) + mark;
     }

@@ -187,7 +187,10 @@ Result<> ServerHistory::scan(const QStringList& nodes, Time from, Time to, const
 QStringList ServerHistory::unreadableNodes() const
 {
     QStringList names = m_parts.departed;
-    names.removeIf([this](const QString& name) { return m_parts.directory.contains(name); });
+    names.removeIf([this](const QString& name) {
+        const auto address = m_parts.directory.value(name);
+        return address && !address->values.empty();
+    });
     return names;
 }
 

@@ -4,6 +4,7 @@
 #include "models/fleet/dossier.h"
 #include "models/fleet/incident_json.h"
 #include "models/fleet/incident_table.h"
+#include "models/fleet/incident_text.h"
 
 namespace rackglass {
 

@@ -126,7 +126,7 @@ void fieldsOf(auto& field, Is<Symptom> auto& symptom)
     field("ended", symptom.endedAt);
     field("worst", symptom.worst);
     field("worst_summary", symptom.worstSummary);
-    field("logged", symptom.loggedAt);
+    field("logged", symptom.mergedAt);
     if (symptom.fault.kind == FaultKind::Diagnostic)
         field("retests", symptom.retests);
 }

@@ -13,6 +13,7 @@ bool isPlaceholder(const QString& value)
     return value.isEmpty() || value.startsWith(u'[') || value == u"N/A" || value == u"ERR!";
 }
 
+/// None where the cell says that there is no such reading; NaN where reading it failed.
 std::optional<double> numberIn(const QString& cell)
 {
     // The last four are the numbers of NVIDIA's recovery actions.

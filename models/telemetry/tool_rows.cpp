@@ -20,7 +20,6 @@ void flatten(const Json& json, const QString& path, ToolRow& row)
     }
 }
 
-/// None where the cell says that there is no such reading; NaN where reading it failed.
 } // namespace
 
 std::vector<ToolRow> rowsOfTable(const QString& text, const QString& field)

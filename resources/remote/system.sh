@@ -16,8 +16,8 @@ for nvcc in "$(command -v nvcc)" /usr/local/cuda/bin/nvcc /usr/local/cuda-*/bin/
     within 5 "$nvcc" --version
 done
 section gcc
-# nvcc needs the C++ compiler, and gcc can be there without it.
-has g++ && g++ -dumpfullversion -dumpversion
+# nvcc gives its C++ to gcc, which can be there without that part.
+has gcc && gcc -x c++ -E - </dev/null >/dev/null 2>&1 && gcc -dumpfullversion -dumpversion
 for compiler in /usr/bin/g++-[0-9]* /opt/rh/*toolset-*/root/usr/bin/g++; do
     [ -x "$compiler" ] || continue
     section compiler

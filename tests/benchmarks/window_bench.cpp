@@ -133,7 +133,7 @@ void incidents(const QString& nodesFile, int count)
                               .symptoms = {Symptom::of(fault)},
                               .events = {{fault.since, Event::Type::Log, fault.severity, fault.summary}},
                               .isAcknowledged = id % 3 == 0};
-            incident.symptoms.front().loggedAt = fault.since;
+            incident.symptoms.front().mergedAt = fault.since;
             store.save(incident);
         }
         transaction.commit();

@@ -136,7 +136,7 @@ private Q_SLOTS:
                                       + ", train, again\x1b[2J, 2048\n");
         node.write(u"table"_s, "| NVIDIA-SMI 550.54.15  Driver Version: 550.54.15  CUDA Version: 12.4 |\n");
         node.install(u"nvcc"_s, "Cuda compilation tools, release 12.2, V12.2.140\n");
-        node.install(u"g++"_s, "13.2.0\n");
+        node.install(u"gcc"_s, "13.2.0\n");
         node.install(u"dcgmi"_s, "\ndcgmi  version: 3.3.9\n");
         node.write(u"dcgmi.discovery"_s, "2 GPUs found.\n+--+\n0 NvSwitches found.\n");
         node.install(u"nv-fabricmanager"_s, "Fabric Manager version is : 550.54.15\n");
@@ -334,6 +334,8 @@ private Q_SLOTS:
         writeConfigFile(u"clusters/c.json"_s, R"({"targets": ["short"]})");
         for (const char* name : {"gpu1.test:2222", "short.elsewhere.test"})
             VERIFY_CONTAINS(NodeHome::find(QString::fromUtf8(name), {}, {}).error(), u"may or may not be");
+        writeConfigFile(u"clusters/d.json"_s, R"({"targets": ["short.here.test"]})");
+        QCOMPARE(NodeHome::find(u"short.here.test"_s, {}, {})->config.name, u"d");
         VERIFY_CONTAINS(NamedNodes::find({"root@gpu1.test", "gpu2.test"}, u"a"_s, {}).error(), u"another user");
         QVERIFY(NamedNodes::find({"root@gpu1.test", "root@gpu2.test"}, u"a"_s, {}));
     }

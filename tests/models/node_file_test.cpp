@@ -50,9 +50,10 @@ private Q_SLOTS:
     void oneLoginIsOneNode()
     {
         const auto file =
-            scratchFile(u"logins.txt"_s, "h name=a\nroot@H:22 name=b\nh:2201 name=c\nother name=d ssh=h\nh name=a\n");
+            scratchFile(u"logins.txt"_s,
+                        "h name=a\nH:22 name=b\npod@h:2201 name=c\nother name=d ssh=h\nh name=a\npod2@h:2201 name=e\n");
         const Inventory inventory = readInventory({.nodesFile = file, .ssh = {.isAgentless = true}}).value();
-        QCOMPARE(inventory.entries.size(), 2U);
+        QCOMPARE(inventory.entries.size(), 3U);
         QCOMPARE(inventory.badTargets.size(), 2U);
         VERIFY_CONTAINS(inventory.badTargets[0].error, "line 2: a and b both have this address");
         VERIFY_CONTAINS(inventory.badTargets[1].error, "line 4: a and d both have this address");

@@ -1,6 +1,7 @@
 #include "widgets/pages/faults_page.h"
 
 #include "models/core/format.h"
+#include "models/fleet/incident_text.h"
 #include "widgets/panels/incident_buttons.h"
 #include "widgets/panels/incident_model.h"
 #include "widgets/panels/report_view.h"

@@ -112,10 +112,8 @@ void ServerView::setRow(const ServerDesk::Row& row)
 void ServerView::showButtons(const ServerDesk::Row& row)
 {
     const bool mayChange = m_cluster.gateway().whyNoChanges().isEmpty();
-    const bool isLaunching = row.launch && !row.launch->isFinished() && !row.launch->hasJoined();
     const bool hasEnded = !m_server || m_server->state == Server::State::Ended;
-    const bool mayRestart =
-        mayChange && m_server && !isLaunching && m_server->listed.isOwn && m_server->state != Server::State::Stopping;
+    const bool mayRestart = mayChange && row.canRestart();
     const Values fix = m_server && m_server->ending ? m_server->ending->fix : Values();
     m_retry->setVisible(mayRestart && !fix.isEmpty());
     m_retry->setText(tr("Retry with %1").arg(withLiteralAmpersands(fixInWords(fix))));
@@ -123,7 +121,7 @@ void ServerView::showButtons(const ServerDesk::Row& row)
     m_restart->setVisible(mayRestart);
     m_restart->setText(hasEnded ? tr("Start again") : tr("Restart"));
     m_stop->setVisible(mayChange && !row.id.isEmpty());
-    m_stop->setText(isLaunching ? tr("Cancel") : hasEnded ? tr("Remove") : tr("Stop"));
+    m_stop->setText(row.isLaunching() ? tr("Cancel") : hasEnded ? tr("Remove") : tr("Stop"));
 
     m_endpointRow->setVisible(!hasEnded && m_server->listed.wasReady);
     if (hasEnded)
