@@ -111,6 +111,32 @@ QString meaningOf(int status)
     return meanings.value(status, u"It ended with status %1"_s.arg(status));
 }
 
+/// Adds the GPUs whose hardware it tested to `named`. Returns whether it has failed.
+bool readTest(const QJsonValue& test, bool isDeployment, const QMap<int, int>& numbers, QSet<int>& named,
+              NodeDiagnosis& diagnosis)
+{
+    const QString name = printable(test[u"name"].toString());
+    Grade worst = Grade::Pass;
+    bool hasCulprit = false;
+    for (const QJsonValue& result : listIn(test[u"results"])) {
+        const Check check = checkOf(name, result, isDeployment);
+        const QList<int> gpus = gpusOf(result, check);
+        place(check, gpus, numbers, diagnosis);
+        worst = std::max(worst, check.grade);
+        named.unite(isDeployment ? QSet<int>() : QSet(gpus.begin(), gpus.end()));
+        hasCulprit |= result[u"status"] == u"Fail"_s;
+    }
+    // It can fail, or be skipped, as a whole.
+    if (const QJsonValue summary = test[u"test_summary"];
+        summary.isObject() && summary[u"status"] != u"Pass"_s
+        && (worst == Grade::Pass || (!hasCulprit && summary[u"status"] == u"Fail"_s))) {
+        const Check check = checkOf(name, summary, isDeployment);
+        place(check, gpusOf(summary, check), numbers, diagnosis);
+        return hasCulprit || summary[u"status"] == u"Fail"_s;
+    }
+    return hasCulprit;
+}
+
 } // namespace
 
 QMap<int, int> dcgmNumbers(const NodeDiagnosis& diagnosis, const QString& discovery)
@@ -150,28 +176,8 @@ void readDcgm(const RemoteOutcome& outcome, const QMap<int, int>& numbers, NodeD
     bool hasFailure = false;
     for (const QJsonValue& category : listIn(root[u"test_categories"])) {
         const bool isDeployment = category[u"category"] == u"Deployment"_s;
-        for (const QJsonValue& test : listIn(category[u"tests"])) {
-            const QString name = printable(test[u"name"].toString());
-            Grade worst = Grade::Pass;
-            bool hasCulprit = false;
-            for (const QJsonValue& result : listIn(test[u"results"])) {
-                const Check check = checkOf(name, result, isDeployment);
-                const QList<int> gpus = gpusOf(result, check);
-                place(check, gpus, numbers, diagnosis);
-                worst = std::max(worst, check.grade);
-                named.unite(isDeployment ? QSet<int>() : QSet(gpus.begin(), gpus.end()));
-                hasCulprit |= result[u"status"] == u"Fail"_s;
-            }
-            hasFailure |= hasCulprit;
-            // It can fail, or be skipped, as a whole.
-            if (const QJsonValue summary = test[u"test_summary"];
-                summary.isObject() && summary[u"status"] != u"Pass"_s
-                && (worst == Grade::Pass || (!hasCulprit && summary[u"status"] == u"Fail"_s))) {
-                const Check check = checkOf(name, summary, isDeployment);
-                place(check, gpusOf(summary, check), numbers, diagnosis);
-                hasFailure |= summary[u"status"] == u"Fail"_s;
-            }
-        }
+        for (const QJsonValue& test : listIn(category[u"tests"]))
+            hasFailure |= readTest(test, isDeployment, numbers, named, diagnosis);
     }
 
     const QString said = root.isObject() ? textOf(root[u"runtime_error"])

@@ -3,6 +3,8 @@
 #include "models/core/result.h"
 #include "models/fleet/node_list.h"
 
+#include <QHash>
+
 namespace rackglass {
 
 /// The groups, hosts and variables of an Ansible inventory, in either of its formats.

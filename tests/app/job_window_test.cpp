@@ -88,7 +88,7 @@ private Q_SLOTS:
         QVERIFY(soon([this] { return view().cluster().snapshot()->find("node"); }));
         JobDialog::offer(view().cluster(), {"node"}, {"smoke-test"}, &view());
         QVERIFY(soon([this] { return shown<QPushButton>("Run")->isEnabled(); }));
-        JobDialog* dialog = shown<JobDialog>();
+        auto* dialog = shown<JobDialog>();
         dialog->accept();
         dialog->reject();
         QVERIFY(dialog->isVisible());

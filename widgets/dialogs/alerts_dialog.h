@@ -26,10 +26,10 @@ public:
 private:
     struct Row
     {
-        QWidget* widget;
-        QComboBox* type;
-        QLineEdit* url;
-        QComboBox* least;
+        QWidget* widget = nullptr;
+        QComboBox* type = nullptr;
+        QLineEdit* url = nullptr;
+        QComboBox* least = nullptr;
         /// Its token is set in the file only.
         Receiver saved;
 

@@ -15,7 +15,7 @@ constexpr double widestName = 14;
 /// In logical pixels.
 constexpr double badgeSide = 14;
 
-const Cell& worseOf(const Cell& a, const Cell& b)
+Cell worseOf(const Cell& a, const Cell& b)
 {
     return b.outranks(a) ? b : a;
 }
