@@ -15,9 +15,6 @@ QString runInWords(const Run& run)
     // A job's commands and log fill pages.
     if (run.job)
         return u"%1\n%2"_s.arg(heading, format::dotted({run.job->result, run.job->advice})).trimmed();
-    // A script would push what came of it out of sight.
-    if (gistOf(run).isEmpty() && !run.output.isEmpty())
-        return u"%1\n%2\n\n$ %3"_s.arg(heading, run.output, run.commands).trimmed();
     return u"%1\n$ %2\n%3"_s.arg(heading, run.commands, run.output).trimmed();
 }
 

@@ -4,7 +4,7 @@
 
 namespace rackglass {
 
-/// Who, when and where; then the commands, and what they printed. A script comes last.
+/// Who, when and where; then the commands, and what they printed.
 QString runInWords(const Run& run);
 /// For a list: its command, unless that is a script.
 QString gistOf(const Run& run);
