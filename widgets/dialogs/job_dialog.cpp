@@ -215,12 +215,13 @@ void JobDialog::reject()
         QDialog::reject();
         return;
     }
-    auto* question = new QMessageBox(QMessageBox::NoIcon, tr("Jobs"),
-                                     tr("The job is still being started. Nodes that have it go on, as the Runs page "
-                                        "shows, and the others will not get it."),
-                                     QMessageBox::NoButton, this);
+    auto* question =
+        new QMessageBox(QMessageBox::NoIcon, tr("Jobs"),
+                        tr("The job is still being started. If you leave now, nodes that have it go on, as the "
+                           "Runs page shows, and the others do not get it."),
+                        QMessageBox::NoButton, this);
     question->setAttribute(Qt::WA_DeleteOnClose);
-    question->setEscapeButton(question->addButton(tr("Go on starting"), QMessageBox::RejectRole));
+    question->setDefaultButton(question->addButton(tr("Go on starting"), QMessageBox::RejectRole));
     connect(question->addButton(tr("Start no more"), QMessageBox::DestructiveRole), &QPushButton::clicked, this,
             [this] { QDialog::reject(); });
     question->open();
